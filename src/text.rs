@@ -48,11 +48,21 @@ pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
 
 /// The candidate that `word` is most likely a misspelling of, within `distance` edits.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, distance: usize) -> Option<&'a str> {
-    let fold = |text: &str| shortened(text, 100).to_lowercase().replace(['-', '_'], "");
+    let fold = |text: &str| -> Vec<char> {
+        text.chars()
+            .take(100)
+            .filter(|character| !matches!(character, '-' | '_'))
+            .flat_map(char::to_lowercase)
+            .collect()
+    };
     let word = fold(word);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&word, &fold(candidate)), candidate))
+        .map(|candidate| (fold(candidate), candidate))
+        .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= distance)
+        .map(|(folded, candidate)| {
+            (strsim::osa_distance(&String::from_iter(&word), &String::from_iter(folded)), candidate)
+        })
         .filter(|(edits, _)| *edits <= distance)
         .min_by_key(|(edits, _)| *edits)
         .map(|(_, candidate)| candidate)
@@ -105,7 +115,10 @@ pub fn is_placeholder(text: &str) -> bool {
 /// Matches a pattern in which `*` stands for any text, slashes included.
 pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
     // Most patterns are tried on most kinds, and nearly all fail at once.
-    if pattern.bytes().next().is_some_and(|first| first != b'*' && text.bytes().next() != Some(first)) {
+    let rules_out = |own: Option<u8>, other: Option<u8>| own != Some(b'*') && own != other;
+    if rules_out(pattern.bytes().next(), text.bytes().next())
+        || rules_out(pattern.bytes().next_back(), text.bytes().next_back())
+    {
         return false;
     }
     let Some((head, tail)) = pattern.split_once('*') else {

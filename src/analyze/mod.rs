@@ -170,6 +170,8 @@ impl Analyzer<'_> {
     }
 
     fn check(&self, application: &ApplicationInput, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
+        // First, because its one pass over the text brings that into the processor's cache for the rules.
+        let suppressions = suppressions(application, tracer);
         let app = App::new(application, self.triage.settings, cluster, self.runner);
         let mut results = rules::run(&app);
         results.findings.iter_mut().for_each(|finding| tracer.trace_finding(finding));
@@ -195,11 +197,7 @@ impl Analyzer<'_> {
             home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
-        Checked {
-            candidates: results.findings.into_iter().map(candidate).collect(),
-            suppressions: suppressions(application, tracer),
-            forecast,
-        }
+        Checked { candidates: results.findings.into_iter().map(candidate).collect(), suppressions, forecast }
     }
 
     fn gather(&self, input: &Input, checked: &[Arc<Checked>], tracer: &Tracer<'_>) -> Analysis {

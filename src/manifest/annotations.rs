@@ -68,7 +68,7 @@ impl<'a> Directions<'a> {
             key.starts_with(PREFIX) || key.starts_with(HELM_HOOK) || key == "<<"
         };
         let annotations = if annotations.pairs().any(is_relevant) { annotations } else { annotations.absent() };
-        let has = |list: &Cow<'_, str>, item: &str| listed(list).any(|listed| listed == item);
+        let has = |list: &Cow<'_, str>, item: &str| !list.is_empty() && listed(list).any(|listed| listed == item);
 
         let (own_hook, helm_hook) = (annotations.get(HOOK), annotations.get(HELM_HOOK));
         let (own, helm) = (own_hook.text(), helm_hook.text());

@@ -1,6 +1,7 @@
 //! From the documents of a file to the Kubernetes objects in it.
 
 pub mod annotations;
+mod api_type;
 mod kind;
 pub mod pod;
 mod resource;

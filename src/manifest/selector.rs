@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kube_core::SelectorExt;
 
-use crate::yaml::{self, Node};
+use crate::yaml::Node;
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -23,17 +23,29 @@ pub struct Selector {
 impl Selector {
     /// From `matchLabels` and `matchExpressions`. An absent or empty one selects everything.
     pub fn new(selector: Node<'_>) -> Self {
-        let decoded: LabelSelector = yaml::decode(selector).unwrap_or_default();
-        Self::from_parts(labels(selector.get("matchLabels")), decoded)
+        let requirement = |expression: Node<'_>| LabelSelectorRequirement {
+            key: expression.get("key").text().into_owned(),
+            operator: expression.get("operator").text().into_owned(),
+            values: expression
+                .get("values")
+                .existing()
+                .map(|values| values.items().map(|value| value.text().into_owned()).collect()),
+        };
+        Self::from_parts(
+            labels(selector.get("matchLabels")),
+            selector.get("matchExpressions").items().map(requirement).collect(),
+        )
     }
 
     /// From a plain map of labels, as a Service has.
     pub fn exactly(map: Node<'_>) -> Self {
-        Self::from_parts(labels(map), LabelSelector::default())
+        Self::from_parts(labels(map), Vec::new())
     }
 
-    fn from_parts(required: Labels, expressions: LabelSelector) -> Self {
-        let parsed = LabelSelector { match_labels: Some(required.clone()), ..expressions }.try_into().ok();
+    fn from_parts(required: Labels, expressions: Vec<LabelSelectorRequirement>) -> Self {
+        let parsed = LabelSelector { match_labels: Some(required.clone()), match_expressions: Some(expressions) }
+            .try_into()
+            .ok();
         Self { parsed, required }
     }
 

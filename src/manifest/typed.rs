@@ -1,46 +1,130 @@
 //! Holds the built-in kinds that synclint reads to their types in the Kubernetes API.
+//!
+//! As in Go, null passes for any type, and an unknown field is passed over.
 
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock};
 
 use k8s_openapi::api::{apps, autoscaling, batch, core, networking, policy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
+use super::api_type::ApiType;
 use super::{Kind, Resource};
-use crate::yaml::{Mismatch, mismatches};
+use crate::yaml::Node;
 
-/// The fields under `spec` whose type the API server will reject.
-pub fn spec_mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
+const MOST_MISMATCHES: usize = 50;
+
+pub struct Mismatch<'a> {
+    pub node: Node<'a>,
+    pub expected: &'static str,
+}
+
+/// A test holds every type to being learnt, so the fallback to any value is never taken.
+macro_rules! learnt {
+    ($type:ty) => {
+        LazyLock::new(|| ApiType::of::<$type>().unwrap_or_default())
+    };
+}
+
+/// By kind and `apiVersion`.
+static SPECS: [(Kind, &str, LazyLock<ApiType>); 14] = [
+    (Kind::Deployment, "apps/v1", learnt!(apps::v1::DeploymentSpec)),
+    (Kind::StatefulSet, "apps/v1", learnt!(apps::v1::StatefulSetSpec)),
+    (Kind::DaemonSet, "apps/v1", learnt!(apps::v1::DaemonSetSpec)),
+    (Kind::ReplicaSet, "apps/v1", learnt!(apps::v1::ReplicaSetSpec)),
+    (Kind::Job, "batch/v1", learnt!(batch::v1::JobSpec)),
+    (Kind::CronJob, "batch/v1", learnt!(batch::v1::CronJobSpec)),
+    (Kind::Pod, "v1", learnt!(core::v1::PodSpec)),
+    (Kind::Service, "v1", learnt!(core::v1::ServiceSpec)),
+    (Kind::Claim, "v1", learnt!(core::v1::PersistentVolumeClaimSpec)),
+    (Kind::Ingress, "networking.k8s.io/v1", learnt!(networking::v1::IngressSpec)),
+    (Kind::Hpa, "autoscaling/v2", learnt!(autoscaling::v2::HorizontalPodAutoscalerSpec)),
+    (Kind::Hpa, "autoscaling/v1", learnt!(autoscaling::v1::HorizontalPodAutoscalerSpec)),
+    (Kind::DisruptionBudget, "policy/v1", learnt!(policy::v1::PodDisruptionBudgetSpec)),
+    (Kind::Rollout, "argoproj.io/v1alpha1", LazyLock::new(rollout_spec)),
+];
+
+/// The fields that the rules read.
+fn rollout_spec() -> ApiType {
+    let counts = ["replicas", "minReadySeconds", "progressDeadlineSeconds"].map(|name| (name, ApiType::Int32));
+    let selector = ("selector", ApiType::of::<LabelSelector>().unwrap_or_default());
+    ApiType::Struct(Arc::new(counts.into_iter().chain([selector]).collect()))
+}
+
+/// The fields outside `metadata` whose type the API server will reject.
+pub fn mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
+    let mut found = Vec::new();
+    let (node, wanted) = match SPECS.iter().find(|row| row.0 == resource.kind && *row.1 == *resource.api_version) {
+        Some((.., spec)) => (resource.spec(), &**spec),
+        None if resource.kind == Kind::StorageClass => (resource.root().get("volumeBindingMode"), &ApiType::Text),
+        None => return found,
+    };
     // An editor asks again on every keystroke, and nearly always the answer is none.
-    if resource.is_well_typed.load(Ordering::Relaxed) {
-        return Vec::new();
+    if !resource.is_well_typed.load(Ordering::Relaxed) && !wanted.plainly_fits(node) {
+        wanted.collect_mismatches(node, &mut found);
     }
-    let found = decode_spec(resource);
     resource.is_well_typed.store(found.is_empty(), Ordering::Relaxed);
     found
 }
 
-fn decode_spec(resource: &Resource) -> Vec<Mismatch<'_>> {
-    let spec = resource.spec();
-    match (resource.kind, &*resource.api_version) {
-        (Kind::Deployment, "apps/v1") => mismatches::<apps::v1::DeploymentSpec>(spec),
-        (Kind::StatefulSet, "apps/v1") => mismatches::<apps::v1::StatefulSetSpec>(spec),
-        (Kind::DaemonSet, "apps/v1") => mismatches::<apps::v1::DaemonSetSpec>(spec),
-        (Kind::ReplicaSet, "apps/v1") => mismatches::<apps::v1::ReplicaSetSpec>(spec),
-        (Kind::Job, "batch/v1") => mismatches::<batch::v1::JobSpec>(spec),
-        (Kind::CronJob, "batch/v1") => mismatches::<batch::v1::CronJobSpec>(spec),
-        (Kind::Pod, "v1") => mismatches::<core::v1::PodSpec>(spec),
-        (Kind::Service, "v1") => mismatches::<core::v1::ServiceSpec>(spec),
-        (Kind::Claim, "v1") => mismatches::<core::v1::PersistentVolumeClaimSpec>(spec),
-        (Kind::Ingress, "networking.k8s.io/v1") => mismatches::<networking::v1::IngressSpec>(spec),
-        (Kind::Hpa, "autoscaling/v2") => mismatches::<autoscaling::v2::HorizontalPodAutoscalerSpec>(spec),
-        (Kind::Hpa, "autoscaling/v1") => mismatches::<autoscaling::v1::HorizontalPodAutoscalerSpec>(spec),
-        (Kind::DisruptionBudget, "policy/v1") => mismatches::<policy::v1::PodDisruptionBudgetSpec>(spec),
-        (Kind::StorageClass, _) => mismatches::<Option<String>>(resource.root().get("volumeBindingMode")),
-        (Kind::Rollout, _) => ["replicas", "minReadySeconds", "progressDeadlineSeconds"]
-            .iter()
-            .flat_map(|field| mismatches::<Option<i32>>(spec.get(field)))
-            .chain(mismatches::<LabelSelector>(spec.get("selector")))
-            .collect(),
-        _ => Vec::new(),
+impl ApiType {
+    /// What a value should be, unless it is that. What it holds is not looked at.
+    #[inline]
+    fn wanted_instead_of(&self, node: Node<'_>) -> Option<&'static str> {
+        let (fits, wanted) = match self {
+            Self::Any => (true, ""),
+            Self::Boolean => (node.bool().is_some(), "a boolean"),
+            Self::Int32 => (node.int().is_some_and(|value| i32::try_from(value).is_ok()), "a 32-bit integer"),
+            Self::Int64 => (node.int().is_some(), "an integer"),
+            Self::Text => (node.is_text(), "a string"),
+            Self::NumberOrText => (!node.is_map() && !node.is_list() && node.bool().is_none(), "a number or a string"),
+            Self::List(_) => (node.is_list(), "a list"),
+            Self::Map(_) | Self::Struct(_) => (node.is_map(), "a map"),
+        };
+        (!fits && node.exists()).then_some(wanted)
+    }
+
+    #[inline]
+    fn under(&self, key: Node<'_>) -> Option<&Self> {
+        match self {
+            Self::Map(value) => Some(value),
+            Self::Struct(fields) => fields.get(&*key.text()),
+            _ => None,
+        }
+    }
+
+    /// A quick test of the values as written. A merge, or a duplicate key that is hidden, may fail it too.
+    fn plainly_fits(&self, node: Node<'_>) -> bool {
+        self.wanted_instead_of(node).is_none()
+            && match self {
+                Self::List(wanted) => node.items().all(|item| wanted.plainly_fits(item)),
+                Self::Map(_) | Self::Struct(_) => node.pairs().all(|(key, value)| {
+                    !key.is_merge_key() && self.under(key).is_none_or(|wanted| wanted.plainly_fits(value))
+                }),
+                _ => true,
+            }
+    }
+
+    fn collect_mismatches<'a>(&self, node: Node<'a>, found: &mut Vec<Mismatch<'a>>) {
+        match (self.wanted_instead_of(node), self) {
+            _ if found.len() >= MOST_MISMATCHES => {}
+            (Some(expected), _) => found.push(Mismatch { node, expected }),
+            (None, Self::List(wanted)) => node.items().for_each(|item| wanted.collect_mismatches(item, found)),
+            (None, _) => node.entries().into_iter().for_each(|entry| {
+                self.under(entry.key).into_iter().for_each(|wanted| wanted.collect_mismatches(entry.value, found));
+            }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_is_learnt() {
+        for (kind, version, spec) in &SPECS {
+            assert!(matches!(&**spec, ApiType::Struct(fields) if fields.len() > 2), "{kind:?} of {version}");
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! Who mounts which claim, in an application and beyond it.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
@@ -15,6 +16,8 @@ use crate::finding::Label;
 use crate::manifest::annotations::Directions;
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
+
+const LONGEST_MENTION: usize = 2048;
 
 #[derive(Clone)]
 pub struct Use<'a> {
@@ -37,8 +40,9 @@ pub struct ForeignUse {
 }
 
 fn suggests_claim(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    key.contains("claim") || key.contains("pvc")
+    ["claim", "pvc"]
+        .iter()
+        .any(|word| key.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes())))
 }
 
 /// Strings that chart values give under a key such as `existingClaim`.
@@ -78,7 +82,8 @@ fn named_claims<'a>(resource: &'a Resource, workload: Option<Workload<'a>>) -> V
     } else if !facts::kubernetes().is_built_in(resource.group()) && may_name_claims(resource) {
         resource.spec().walk(&mut |key, value| {
             let field = if value.is_map() { value.get("name") } else { value };
-            match field.name() {
+            // A block may be a whole dashboard, and a name is never that long.
+            match Some(field).filter(|field| field.range().len() < LONGEST_MENTION).and_then(Node::name) {
                 Some(name) if suggests_claim(&key.text()) => named.push((name, field)),
                 Some(uri) => named.extend(
                     uri.strip_prefix("pvc://")
@@ -94,10 +99,12 @@ fn named_claims<'a>(resource: &'a Resource, workload: Option<Workload<'a>>) -> V
 
 /// A quick look at the text, which spares most objects a walk.
 fn may_name_claims(resource: &Resource) -> bool {
+    static WORDS: LazyLock<[Finder<'static>; 5]> =
+        LazyLock::new(|| ["laim", "LAIM", "pvc", "PVC", "Pvc"].map(Finder::new));
     let tree = resource.tree();
     // An alias can reach outside the object, but not outside its document; a List is one document.
     let text = &tree.file.text[if resource.root().index() == 0 { tree.range.clone() } else { resource.root().range() }];
-    resource.kind != Kind::Crd && ["laim", "LAIM", "pvc", "PVC", "Pvc"].iter().any(|word| text.contains(word))
+    resource.kind != Kind::Crd && WORDS.iter().any(|word| word.find(text.as_bytes()).is_some())
 }
 
 pub(super) fn foreign_uses(

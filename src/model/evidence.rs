@@ -1,6 +1,6 @@
 //! What objects show about their cluster: classes, pools, CRDs, add-ons and health checks.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -37,9 +37,15 @@ pub struct Installed {
     pub addon: Addon,
     pub sign: Sign,
     pub label: Label,
+    /// Its container or values, as text to search.
+    settings: OnceLock<String>,
 }
 
 impl Installed {
+    fn new(addon: Addon, sign: Sign, label: Label) -> Arc<Self> {
+        Arc::new(Self { addon, sign, label, settings: OnceLock::new() })
+    }
+
     pub fn container(&self) -> Option<Node<'_>> {
         match &self.sign {
             Sign::Container { workload, container, .. } => Some(workload.tree().node(*container)),
@@ -56,12 +62,11 @@ impl Installed {
 
     /// Whether its flags or values hold a word, such as the name of a class.
     pub fn mentions(&self, word: &str) -> bool {
-        match &self.sign {
-            Sign::Container { workload, container, .. } => {
-                workload.tree().node(*container).to_json().to_string().contains(word)
-            }
-            Sign::Chart { values } => values.to_string().contains(word),
-        }
+        let settings = self.settings.get_or_init(|| match &self.sign {
+            Sign::Container { workload, container, .. } => workload.tree().node(*container).to_json().to_string(),
+            Sign::Chart { values } => values.to_string(),
+        });
+        settings.contains(word)
     }
 }
 
@@ -132,11 +137,11 @@ impl Evidence {
                 | Kind::Gateway
                 | Kind::GatewayClass
                 | Kind::ApiService => evidence.add(seen(resource)),
-                Kind::Subscription => evidence.add_named(resource.spec().get("name"), Value::Null, facts),
+                Kind::Subscription => evidence.add_named(resource.spec().get("name"), || Value::Null, facts),
                 Kind::Application | Kind::ApplicationSet if read_applications => {
                     let spec = resource.spec().at("template.spec").or(resource.spec());
                     for source in spec.get("sources").items().chain([spec.get("source")]) {
-                        evidence.add_named(source.get("chart"), RemoteChart::inline_values(source), facts);
+                        evidence.add_named(source.get("chart"), || RemoteChart::inline_values(source), facts);
                     }
                     let creates =
                         spec.at("syncPolicy.syncOptions").items().any(|option| option.is("CreateNamespace=true"));
@@ -151,11 +156,11 @@ impl Evidence {
                 {
                     let addon =
                         Addon { name: "MetalLB".into(), load_balancer: Some(Default::default()), ..Addon::default() };
-                    evidence.addons.push(Arc::new(Installed {
+                    evidence.addons.push(Installed::new(
                         addon,
-                        sign: Sign::Chart { values: Value::Null },
-                        label: resource.name_label(""),
-                    }));
+                        Sign::Chart { values: Value::Null },
+                        resource.name_label(""),
+                    ));
                 }
                 Kind::Other if facts.pools().any(|row| *row.kind == *resource.group_kind) => {
                     evidence.pools.push(seen(resource))
@@ -167,9 +172,9 @@ impl Evidence {
                         .flat_map(|pod| pod.containers())
                     {
                         let image = container.get("image").text();
-                        let Some(addon) = facts
-                            .addons()
-                            .find(|addon| addon.images.iter().any(|end| image_matches(end, image_repository(&image))))
+                        let repository = image_repository(&image);
+                        let Some(addon) =
+                            facts.addons().find(|addon| addon.images.iter().any(|end| image_matches(end, repository)))
                         else {
                             continue;
                         };
@@ -185,11 +190,11 @@ impl Evidence {
                         evidence.sources.extend(services.iter().map(|service| Arc::clone(&service.resource)));
                         let sign =
                             Sign::Container { workload: Arc::clone(resource), container: container.index(), services };
-                        evidence.addons.push(Arc::new(Installed {
-                            addon: addon.clone(),
+                        evidence.addons.push(Installed::new(
+                            addon.clone(),
                             sign,
-                            label: resource.label(container.get("image"), ""),
-                        }));
+                            resource.label(container.get("image"), ""),
+                        ));
                     }
                 }
                 _ => {}
@@ -213,9 +218,9 @@ impl Evidence {
         self.by_kind.entry(seen.resource.kind).or_default().push(seen);
     }
 
-    fn add_named(&mut self, name: Node<'_>, values: Value, facts: &Facts) {
+    fn add_named(&mut self, name: Node<'_>, values: impl FnOnce() -> Value, facts: &Facts) {
         if let Some(text) = name.name() {
-            self.add_chart(RemoteChart { name: text.into_owned(), values, location: name.location() }, facts);
+            self.add_chart(RemoteChart { name: text.into_owned(), values: values(), location: name.location() }, facts);
         }
     }
 
@@ -226,11 +231,7 @@ impl Evidence {
             .find(|addon| addon.charts.iter().any(|pattern| names().any(|name| wildcard_matches(pattern, name))))
         {
             let label = Label { location: chart.location.clone(), message: String::new(), resource: None };
-            self.addons.push(Arc::new(Installed {
-                addon: addon.clone(),
-                sign: Sign::Chart { values: chart.values.clone() },
-                label,
-            }));
+            self.addons.push(Installed::new(addon.clone(), Sign::Chart { values: chart.values.clone() }, label));
             self.charts.push(chart.clone());
         }
         for claim in claims::named_in_values(&chart.values) {
@@ -287,9 +288,9 @@ impl Evidence {
 }
 
 fn image_matches(end: &str, repository: &str) -> bool {
-    match end.contains('*') {
-        true => wildcard_matches(end, repository),
-        false => repository.strip_suffix(end).is_some_and(|registry| registry.is_empty() || registry.ends_with('/')),
+    match repository.strip_suffix(end) {
+        Some(registry) => registry.is_empty() || registry.ends_with('/'),
+        None => wildcard_matches(end, repository),
     }
 }
 

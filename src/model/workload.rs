@@ -54,7 +54,7 @@ impl<'a> Workload<'a> {
         if let Some(switch) = field(&self.row.paused).filter(|switch| switch.is_true()) {
             return Start::Held(
                 switch,
-                if switch.key().is_some_and(|key| key.is_key("suspend")) { "is suspended" } else { "is paused" },
+                if switch.key().is_some_and(|key| key.is("suspend")) { "is suspended" } else { "is paused" },
             );
         }
         let completions = (self.resource.kind == Kind::Job).then(|| self.resource.spec().get("completions"));

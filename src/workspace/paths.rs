@@ -1,6 +1,6 @@
 //! Arithmetic on paths.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::source::slashed;
 
@@ -17,8 +17,17 @@ pub fn absolute(base: &Path, path: &Path) -> PathBuf {
     result
 }
 
+/// The common case of [`relative`], told from the text, which is much quicker than by components.
+fn below(folder: &Path, path: &Path) -> Option<String> {
+    let inner = path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix(MAIN_SEPARATOR)?;
+    inner.split(MAIN_SEPARATOR).all(|part| !matches!(part, "" | ".")).then(|| slashed(Path::new(inner)))
+}
+
 /// The way from one absolute folder to an absolute path.
 pub fn relative(from: &Path, to: &Path) -> String {
+    if let Some(inner) = below(from, to) {
+        return inner;
+    }
     let shared = from.components().zip(to.components()).take_while(|(one, other)| one == other).count();
     let way: PathBuf =
         from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect();
@@ -27,6 +36,9 @@ pub fn relative(from: &Path, to: &Path) -> String {
 
 /// As reports show a path: relative, unless it has next to nothing in common with where we are.
 pub fn shown(cwd: &Path, path: &Path) -> String {
+    if let Some(inner) = below(cwd, path) {
+        return inner;
+    }
     let shared = cwd.components().zip(path.components()).take_while(|(one, other)| one == other).count();
     if shared > 2 || path.starts_with(cwd) { relative(cwd, path) } else { slashed(path) }
 }

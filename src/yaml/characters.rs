@@ -6,7 +6,6 @@ use super::Refusal;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Characters {
-    pub tabs: bool,
     /// A carriage return without a line feed, or a byte-order mark past the start.
     pub unusual: bool,
     /// The first of U+0085, U+2028 and U+2029, which end a line for kubectl.
@@ -18,16 +17,16 @@ const CHUNK: usize = 64;
 pub(super) fn survey(text: &str, range: Range<usize>) -> Result<Characters, Refusal> {
     let mut found = Characters::default();
     let bytes = text.as_bytes();
-    for (index, chunk) in bytes[range.clone()].chunks(CHUNK).enumerate() {
-        let special = |byte: u8| (byte.wrapping_sub(b' ') >= 0x5f) & (byte != b'\n');
-        // Without an early exit, this compiles to vector instructions.
-        if chunk.iter().fold(0, |any, byte| any | u8::from(special(*byte))) == 0 {
+    let special = |byte: u8| (byte.wrapping_sub(b' ') >= 0x5f) & (byte != b'\n');
+    // Without an early exit, this compiles to vector instructions.
+    let is_ordinary = |chunk: &[u8; CHUNK]| chunk.iter().fold(0, |any, byte| any | u8::from(special(*byte))) == 0;
+    for start in range.clone().step_by(CHUNK) {
+        if bytes[start..].first_chunk().is_some_and(is_ordinary) {
             continue;
         }
-        let start = range.start + index * CHUNK;
-        for at in (start..start + chunk.len()).filter(|at| special(bytes[*at])) {
+        for at in (start..range.end.min(start + CHUNK)).filter(|at| special(bytes[*at])) {
             match text.get(at..).and_then(|rest| rest.chars().next()) {
-                Some('\t') => found.tabs = true,
+                Some('\t') => {}
                 Some('\r') => found.unusual |= bytes.get(at + 1) != Some(&b'\n'),
                 Some('\u{feff}') => found.unusual = true,
                 Some('\u{85}' | '\u{2028}' | '\u{2029}') => found.unicode_break = found.unicode_break.or(Some(at)),

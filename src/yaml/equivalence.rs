@@ -69,6 +69,12 @@ mod tests {
         "[a, 'b', {c: d}]",
         "{a: 1, \"b\": [x]}",
         "x # note",
+        ":80",
+        "&a web",
+        "&b [x]",
+        "&a",
+        "*a",
+        "*b",
         "",
     ];
     const NOISE: &[&str] = &[
@@ -89,17 +95,20 @@ mod tests {
             text.push_str(if is_list { "-" } else { pick(rng, &["key:", "a.b/c:", "\"quoted\":", "two words:"]) });
             let deeper = indent + rng.usize(1..4);
             let below = " ".repeat(deeper);
-            match rng.u8(..9) {
+            match rng.u8(..10) {
                 0..3 if depth > 0 => {
                     let mut nested = String::new();
                     collection(rng, deeper + 1, depth - 1, &mut nested);
                     match nested.strip_prefix(&format!("{pad} ")).filter(|_| is_list) {
                         Some(compact) => text.push_str(compact),
-                        None => *text += &format!("\n{nested}"),
+                        None => *text += &format!("{}\n{nested}", pick(rng, &["", "", " &a", " &b # c"])),
                     }
                 }
                 3 => {
-                    *text += &format!(" {}\n", pick(rng, &["|", "|-", "|+", ">", ">-", ">+", "| # c"]));
+                    *text += &format!(
+                        " {}\n",
+                        pick(rng, &["|", "|-", "|+", ">", ">-", ">+", "| # c", "|1", "|2-", ">+1", "&a |"])
+                    );
                     for _ in 0..rng.usize(1..5) {
                         *text += &format!(
                             "{below}{}\n",
@@ -112,6 +121,14 @@ mod tests {
                     *text += &format!(" {quote}one{}\n{below}two{quote}\n", pick(rng, &["", " ", "\n", "\\"]));
                 }
                 5 if !is_list => *text += &format!("\n{pad}- {}\n", pick(rng, SCALARS)),
+                6 => {
+                    let flow = pick(rng, &["[~a~,~'b'~]", "{~a:~1~,~\"b\":~[x,~]~}", "[~{a: b}~,~c d~]"]);
+                    for part in flow.split('~') {
+                        let gap = pick(rng, &[" ", " ", "\n", "\n", " # c\n", "\n\n"]);
+                        *text += &format!("{}{part}", gap.replace('\n', &format!("\n{below}")));
+                    }
+                    text.push('\n');
+                }
                 _ => *text += &format!(" {}\n", pick(rng, SCALARS)),
             }
         }
@@ -142,6 +159,6 @@ mod tests {
                 Comparison::LeftToLibrary => {}
             }
         }
-        assert!(taken > rounds / 3, "the quick reader took only {taken} of {rounds}");
+        assert!(taken > rounds / 4, "the quick reader took only {taken} of {rounds}");
     }
 }

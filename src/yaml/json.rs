@@ -45,14 +45,16 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
                     }
                     at += 1;
                 }
-                let is_key = bytes[at..].iter().find(|byte| !byte.is_ascii_whitespace()) == Some(&b':');
-                tree.scalar(Shape::DoubleQuoted, start..at, is_key);
+                match bytes[at..].iter().find(|byte| !byte.is_ascii_whitespace()) {
+                    Some(b':') => tree.key(Shape::DoubleQuoted, start..at, text),
+                    _ => tree.scalar(Shape::DoubleQuoted, start..at),
+                }
             }
             b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => continue,
             _ => {
                 at +=
                     bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
-                tree.scalar(Shape::Plain, start..at, false);
+                tree.scalar(Shape::Plain, start..at);
             }
         }
         if tree.size() > limits::NODES_PER_DOCUMENT {

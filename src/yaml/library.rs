@@ -14,7 +14,13 @@ use crate::limits;
 
 const MOST_REPAIRS: usize = 16;
 /// A scalar weighs one more node for each such run of bytes when it is aliased.
-const BYTES_PER_NODE: usize = 64;
+pub(super) const BYTES_PER_NODE: usize = 64;
+/// The weight that aliases may add to any document, however small.
+pub(super) const FREE_EXPANSION: usize = 1000;
+
+pub(super) fn is_in_anchor_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
+}
 
 /// Reads the first document in `range`, and returns where it ended.
 pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Result<usize, Refusal> {
@@ -132,9 +138,7 @@ impl Reader<'_> {
             let range = self.base + range.start..self.base + range.end;
             match event {
                 Event::DocumentEnd { .. } => return Ok(range.start),
-                Event::Anchor { name, .. }
-                    if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) =>
-                {
+                Event::Anchor { name, .. } if !name.bytes().all(is_in_anchor_name) => {
                     return refuse(range.start, "kubectl allows only letters, digits, `-` and `_` in an anchor's name");
                 }
                 Event::Alias { anchor_id, .. } => self.alias(anchor_id, range)?,
@@ -214,7 +218,7 @@ impl Reader<'_> {
         }
         if is_key
             && tag.is_none()
-            && (shape == Shape::Empty || (shape == Shape::Plain && typing::typed(written) == Some(Scalar::Null)))
+            && (shape == Shape::Empty || (shape == Shape::Plain && typing::is_null(written.as_bytes())))
         {
             return refuse(range.start, "a key cannot be null; quote it");
         }
@@ -237,7 +241,11 @@ impl Reader<'_> {
             None => Some(Scalar::Text(Cow::Owned(value.into_owned()))),
         };
         let weight = 1 + range.len() / BYTES_PER_NODE;
-        self.tree.scalar(shape, range.clone(), is_key);
+        if is_key {
+            self.tree.key(shape, range.clone(), self.text)
+        } else {
+            self.tree.scalar(shape, range.clone())
+        }
         if let Some(decoded) = decoded {
             self.tree.remember(decoded);
         }
@@ -278,7 +286,7 @@ impl Reader<'_> {
         let Some(target) = self.anchors.get(&anchor).copied() else {
             return refuse(range.start, "this alias is inside the value that it refers to");
         };
-        if self.expects_key() && self.tree.cell(target.cell).shape() as u8 >= Shape::BlockMap as u8 {
+        if self.expects_key() && self.tree.cell(target.cell).is_collection() {
             return refuse(range.start, "a key cannot be a map or a list");
         }
         if self.open.len() + target.height > limits::NESTING {
@@ -286,7 +294,7 @@ impl Reader<'_> {
         }
         self.own += 1;
         self.expanded += target.weight;
-        if self.expanded > 1000 + self.own * limits::ALIAS_EXPANSION {
+        if self.expanded > FREE_EXPANSION + self.own * limits::ALIAS_EXPANSION {
             return refuse(
                 range.start,
                 format!("aliases expand this document past the limit of {} times its size", limits::ALIAS_EXPANSION),

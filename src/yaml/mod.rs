@@ -1,7 +1,6 @@
 //! YAML and JSON as kubectl reads them: text in, flat trees of spans out.
 
 mod characters;
-mod de;
 #[cfg(any(test, fuzzing))]
 pub mod equivalence;
 mod fast;
@@ -14,7 +13,6 @@ mod typing;
 mod unescape;
 mod write;
 
-pub use de::{Mismatch, decode, mismatches};
 pub use node::{Entry, Node, Segment};
 pub use stream::{documents_of, read, read_one};
 pub use tree::Tree;

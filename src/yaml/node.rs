@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::tree::{Cell, Shape, Tree};
+use super::tree::{Cell, Shape, Tree, initials};
 use super::typing::{self, Scalar};
 use super::unescape;
 use crate::source::{Location, Origin, SourceFile};
@@ -52,6 +52,7 @@ impl<'a> Node<'a> {
         Self { present: false, ..self }
     }
 
+    #[inline]
     fn written(self) -> Cell {
         self.tree.cells[self.index as usize]
     }
@@ -78,10 +79,12 @@ impl<'a> Node<'a> {
     }
 
     /// Written, and not null. To Go, null and absent are the same.
+    #[inline]
     pub fn exists(self) -> bool {
         match self.shape() {
             Shape::Empty => false,
-            Shape::Plain | Shape::Tagged => self.scalar() != Some(Scalar::Null),
+            Shape::Plain => !typing::is_null(&self.tree.file.text.as_bytes()[self.resolved().1.range()]),
+            Shape::Tagged => self.scalar() != Some(Scalar::Null),
             _ => true,
         }
     }
@@ -118,28 +121,34 @@ impl<'a> Node<'a> {
     }
 
     /// `None` for a collection.
+    #[inline]
     pub fn scalar(self) -> Option<Scalar<'a>> {
-        let (index, cell) = self.resolved();
-        let text = &self.tree.file.text;
-        let inside_quotes = || &text[cell.start as usize + 1..cell.end as usize - 1];
-        let shape = self.shape();
-        match shape {
-            Shape::Empty => return Some(Scalar::Null),
-            Shape::Plain | Shape::Merge => return Some(typing::resolve(&text[cell.range()])),
-            Shape::BlockMap | Shape::FlowMap | Shape::BlockList | Shape::FlowList => return None,
-            _ => {}
+        match self.shape() {
+            Shape::Empty => Some(Scalar::Null),
+            Shape::Plain | Shape::Merge => Some(typing::resolve(&self.tree.file.text[self.resolved().1.range()])),
+            Shape::BlockMap | Shape::FlowMap | Shape::BlockList | Shape::FlowList => None,
+            _ => Some(self.decoded()),
         }
-        if let Ok(found) = self.tree.decoded.binary_search_by_key(&index, |(cell, _)| *cell) {
-            return Some(self.tree.decoded[found].1.borrowed());
-        }
-        Some(Scalar::Text(match shape {
-            Shape::SingleQuoted => unescape::flow(inside_quotes(), b'\''),
-            Shape::DoubleQuoted => unescape::flow(inside_quotes(), b'\\'),
-            Shape::Block => unescape::block(&text[cell.start as usize..self.tree.range.end], cell.range().len()).into(),
-            _ => unescape::flow(&text[cell.range()], b'\n'),
-        }))
     }
 
+    fn decoded(self) -> Scalar<'a> {
+        let (index, cell) = self.resolved();
+        if let Ok(found) = self.tree.decoded.binary_search_by_key(&index, |(cell, _)| *cell) {
+            return self.tree.decoded[found].1.borrowed();
+        }
+        let text = &self.tree.file.text;
+        let inside_quotes = || &text[cell.start as usize + 1..cell.end as usize - 1];
+        Scalar::Text(match cell.shape() {
+            Shape::SingleQuoted => unescape::flow(inside_quotes(), b'\''),
+            Shape::DoubleQuoted => unescape::flow(inside_quotes(), b'\\'),
+            Shape::Block => {
+                unescape::block(&text[cell.start as usize..self.tree.range.end], cell.range().len(), None).into()
+            }
+            _ => unescape::flow(&text[cell.range()], b'\n'),
+        })
+    }
+
+    #[inline]
     pub fn str(self) -> Option<Cow<'a, str>> {
         match self.scalar()? {
             Scalar::Text(text) => Some(text),
@@ -153,8 +162,13 @@ impl<'a> Node<'a> {
     }
 
     /// Any scalar as text; empty for null and for collections.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
-        self.scalar().filter(|scalar| *scalar != Scalar::Null).map(Scalar::into_text).unwrap_or_default()
+        match self.scalar() {
+            Some(Scalar::Text(text)) => text,
+            Some(Scalar::Null) | None => Cow::Borrowed(""),
+            Some(other) => other.into_text(),
+        }
     }
 
     pub fn is(self, text: &str) -> bool {
@@ -221,31 +235,40 @@ impl<'a> Node<'a> {
         self.items().chain(self.is_map().then_some(self))
     }
 
-    #[inline]
-    pub fn is_key(self, name: &str) -> bool {
-        let cell = self.written();
-        match cell.shape() {
-            Shape::Plain => {
-                cell.range().len() == name.len() && &self.tree.file.text.as_bytes()[cell.range()] == name.as_bytes()
-            }
-            _ => self.text() == name,
-        }
+    pub fn is_merge_key(self) -> bool {
+        self.written().shape() == Shape::Merge
     }
 
     /// The value of a key. The last one written wins, even if `<<` brings it.
+    #[inline]
     pub fn get(self, name: &str) -> Self {
-        let mut found = self.absent();
-        if !self.present {
-            return found;
-        }
-        for (key, value) in self.pairs() {
-            if key.written().shape() == Shape::Merge {
-                found = value.merged_maps().map(|map| map.get(name)).find(|merged| merged.present).unwrap_or(found);
-            } else if key.is_key(name) {
+        if self.present { self.look_up(name) } else { self }
+    }
+
+    fn look_up(self, name: &str) -> Self {
+        let (mut found, (map, cell)) = (self.absent(), self.resolved());
+        let (cells, text) = (&*self.tree.cells, self.tree.file.text.as_bytes());
+        let (initials, mut index) = (initials(name.as_bytes()), map + 1);
+        let end = if self.is_map() { index + cell.descendants() } else { index };
+        while index < end {
+            let (key, value) = (cells[index as usize], Self::new(self.tree, index + 1));
+            if key.shape() != Shape::Plain {
+                found = Self::new(self.tree, index).offers(name, value).unwrap_or(found);
+            } else if key.may_be(initials, name.len()) && &text[key.range()] == name.as_bytes() {
                 found = value;
             }
+            index += 2 + value.written().descendants();
         }
         found
+    }
+
+    /// What a key that is not plain, and its value, give for a name.
+    #[inline(never)]
+    fn offers(self, name: &str, value: Self) -> Option<Self> {
+        match self.is_merge_key() {
+            true => value.merged_maps().map(|map| map.get(name)).find(|merged| merged.present),
+            false => (self.text() == name).then_some(value),
+        }
     }
 
     /// `get` along a path with dots.
@@ -270,7 +293,7 @@ impl<'a> Node<'a> {
 
     fn collect_entries(self, entries: &mut Vec<Entry<'a>>) {
         for (key, value) in self.pairs() {
-            if key.written().shape() == Shape::Merge {
+            if key.is_merge_key() {
                 value.merged_maps().collect::<Vec<_>>().into_iter().rev().for_each(|map| map.collect_entries(entries));
             } else {
                 entries.push(Entry { name: key.text(), key, value });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::node::Node;
 use super::typing::Scalar;
+use crate::limits;
 use crate::source::SourceFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,56 +27,69 @@ pub(super) enum Shape {
     FlowList,
 }
 
-const SHAPES: [Shape; 16] = {
-    use Shape::*;
-    [
-        Empty,
-        Plain,
-        Wrapped,
-        SingleQuoted,
-        DoubleQuoted,
-        Block,
-        Tagged,
-        Merge,
-        Alias,
-        BlockMap,
-        FlowMap,
-        BlockList,
-        FlowList,
-        Empty,
-        Empty,
-        Empty,
-    ]
-};
-const KEY_BIT: u32 = 1 << 4;
-const EXTENT_SHIFT: u32 = 5;
-
 /// Twelve bytes, since trees are most of the memory after the text itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Cell {
     pub start: u32,
     pub end: u32,
-    /// The shape, whether this is a key, and the number of descendants (for an alias, its target).
-    packed: u32,
+    shape: Shape,
+    /// [`IS_KEY`], and a number: a collection's descendants, an alias's target, or a key's [`initials`].
+    extent: [u8; 3],
+}
+
+const IS_KEY: u32 = 1 << 23;
+const _: () = assert!(size_of::<Cell>() == 12 && limits::NODES_PER_DOCUMENT * 2 < IS_KEY as usize);
+
+/// A key's first and last byte. With the length, they tell most keys apart without a look at the text.
+#[inline(always)]
+pub(super) fn initials(key: &[u8]) -> u32 {
+    u32::from(key.first().copied().unwrap_or_default()) | u32::from(key.last().copied().unwrap_or_default()) << 8
 }
 
 impl Cell {
+    #[inline(always)]
+    fn new(shape: Shape, range: Range<usize>, extent: u32) -> Self {
+        let [extent @ .., _] = extent.to_le_bytes();
+        Self { start: range.start as u32, end: range.end as u32, shape, extent }
+    }
+
+    #[inline(always)]
+    fn extent(self) -> u32 {
+        let [low, middle, high] = self.extent;
+        u32::from_le_bytes([low, middle, high, 0])
+    }
+
+    #[inline(always)]
     pub fn shape(self) -> Shape {
-        SHAPES[(self.packed & 15) as usize]
+        self.shape
     }
 
     pub fn is_key(self) -> bool {
-        self.packed & KEY_BIT != 0
+        self.extent() & IS_KEY != 0
     }
 
+    #[inline(always)]
+    pub fn is_collection(self) -> bool {
+        matches!(self.shape, Shape::BlockMap | Shape::FlowMap | Shape::BlockList | Shape::FlowList)
+    }
+
+    /// Whether a plain key may be the one with these initials and this length.
+    #[inline(always)]
+    pub fn may_be(self, initials: u32, length: usize) -> bool {
+        self.extent() == IS_KEY | initials && (self.end - self.start) as usize == length
+    }
+
+    #[inline(always)]
     pub fn alias_target(self) -> u32 {
-        self.packed >> EXTENT_SHIFT
+        self.extent() & !IS_KEY
     }
 
+    #[inline(always)]
     pub fn descendants(self) -> u32 {
-        if self.shape() == Shape::Alias { 0 } else { self.packed >> EXTENT_SHIFT }
+        if self.is_collection() { self.extent() } else { 0 }
     }
 
+    #[inline(always)]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -128,22 +142,28 @@ impl Builder {
         self.cells[index]
     }
 
-    #[inline]
-    pub fn scalar(&mut self, shape: Shape, range: Range<usize>, is_key: bool) {
+    #[inline(always)]
+    fn push(&mut self, shape: Shape, range: Range<usize>, extent: u32) {
         self.last_end = range.end;
-        let packed = shape as u32 | if is_key { KEY_BIT } else { 0 };
-        self.cells.push(Cell { start: range.start as u32, end: range.end as u32, packed });
+        self.cells.push(Cell::new(shape, range, extent));
+    }
+
+    #[inline(always)]
+    pub fn scalar(&mut self, shape: Shape, range: Range<usize>) {
+        self.push(shape, range, 0);
+    }
+
+    #[inline(always)]
+    pub fn key(&mut self, shape: Shape, range: Range<usize>, text: &str) {
+        self.push(shape, range.clone(), IS_KEY | initials(text.as_bytes().get(range).unwrap_or_default()));
     }
 
     pub fn empty(&mut self) {
-        self.scalar(Shape::Empty, self.last_end..self.last_end, false);
+        self.scalar(Shape::Empty, self.last_end..self.last_end);
     }
 
     pub fn alias(&mut self, target: usize, range: Range<usize>, is_key: bool) {
-        self.scalar(Shape::Alias, range, is_key);
-        if let Some(cell) = self.cells.last_mut() {
-            cell.packed |= (target as u32) << EXTENT_SHIFT;
-        }
+        self.push(Shape::Alias, range, target as u32 | if is_key { IS_KEY } else { 0 });
     }
 
     /// Records the value of the scalar that was added last.
@@ -153,28 +173,25 @@ impl Builder {
 
     #[inline]
     pub fn open_block(&mut self, shape: Shape) -> usize {
-        self.cells.push(Cell { start: 0, end: 0, packed: shape as u32 });
+        self.cells.push(Cell::new(shape, 0..0, 0));
         self.cells.len() - 1
     }
 
     pub fn open_flow(&mut self, shape: Shape, bracket: usize) -> usize {
-        self.scalar(shape, bracket..bracket + 1, false);
+        self.scalar(shape, bracket..bracket + 1);
         self.cells.len() - 1
     }
 
     /// A block collection spans its children; a flow one ends at `bracket_end`.
     #[inline]
     pub fn close(&mut self, index: usize, bracket_end: Option<usize>) {
-        match bracket_end {
-            Some(end) => self.last_end = end,
-            None => {
-                self.cells[index].start = self.cells.get(index + 1).map_or(self.last_end as u32, |first| first.start)
-            }
-        }
-        let descendants = (self.cells.len() - index - 1) as u32;
-        let cell = &mut self.cells[index];
-        cell.end = self.last_end as u32;
-        cell.packed |= descendants << EXTENT_SHIFT;
+        let Some([cell, descendants @ ..]) = self.cells.get_mut(index..) else { return };
+        self.last_end = bracket_end.unwrap_or(self.last_end);
+        let start = match bracket_end {
+            Some(_) => cell.start as usize,
+            None => descendants.first().map_or(self.last_end, |first| first.start as usize),
+        };
+        *cell = Cell::new(cell.shape, start..self.last_end, descendants.len() as u32);
     }
 
     /// Copies the cells out at their exact size; the buffer is kept for the next document.

@@ -44,7 +44,7 @@ pub(super) fn typed(text: &str) -> Option<Scalar<'static>> {
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),
         Some(_) if text.len() > 5 => None,
         Some(_) => match text {
-            "~" | "null" | "Null" | "NULL" => Some(Scalar::Null),
+            _ if is_null(text.as_bytes()) => Some(Scalar::Null),
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
                 Some(Scalar::Bool(true))
             }
@@ -56,8 +56,17 @@ pub(super) fn typed(text: &str) -> Option<Scalar<'static>> {
     }
 }
 
+#[inline]
+pub(super) fn is_null(text: &[u8]) -> bool {
+    matches!(text, b"~" | b"null" | b"Null" | b"NULL")
+}
+
 fn number(text: &str) -> Option<Scalar<'static>> {
-    let digits: Cow<'_, str> = if text.contains('_') { text.replace('_', "").into() } else { text.into() };
+    if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte)) {
+        return None;
+    }
+    let digits: Cow<'_, str> =
+        if text.bytes().any(|byte| byte == b'_') { text.replace('_', "").into() } else { text.into() };
     let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(&digits);
     let (radix, body) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),

@@ -89,11 +89,12 @@ fn json_escape(text: &str) -> Option<(char, usize)> {
 }
 
 /// `text` runs from the `|` or `>` to the end of the document, and `length` to the last content.
-pub(super) fn block(text: &str, length: usize) -> String {
+pub(super) fn block(text: &str, length: usize, stated_indent: Option<usize>) -> String {
     let (header, body) = text.split_once('\n').unwrap_or((text, ""));
     let spaces = |line: &str| line.bytes().take_while(|byte| *byte == b' ').count();
     let content = text.get(header.len() + 1..length).unwrap_or_default();
-    let indent = content.lines().find(|line| spaces(line) < line.len()).map_or(usize::MAX, spaces);
+    let indent = stated_indent
+        .unwrap_or_else(|| content.lines().find(|line| spaces(line) < line.len()).map_or(usize::MAX, spaces));
     let folds = header.starts_with('>');
 
     let mut value = String::with_capacity(content.len());
@@ -115,7 +116,7 @@ pub(super) fn block(text: &str, length: usize) -> String {
         }
         breaks += 1;
     }
-    let kept = match header.as_bytes().get(1) {
+    let kept = match header.bytes().skip(1).find(|byte| !byte.is_ascii_digit()) {
         Some(b'-') => 0,
         Some(b'+') => breaks,
         _ => usize::from(!value.is_empty()),

@@ -186,17 +186,16 @@ fn near_miss(member: &Member<'_>, entry: &Entry<'_>) -> Option<Draft> {
     let is_argo_cd = domain == "argoproj.io"
         || domain.starts_with("argocd.")
         || text::nearest(domain, ["argocd.argoproj.io"], 3).is_some();
+    if !is_argo_cd {
+        return None;
+    }
     let name = match name {
         "hook-weight" | "wave" => "sync-wave",
         "sync-phase" | "sync-hook" | "phase" => "hook",
         _ => name,
     };
     let names = facts::annotations().iter().map(|annotation| short(&annotation.key));
-    let meant = format!(
-        "{}{}",
-        keys::PREFIX,
-        text::nearest(name, names, if name.len() > 6 { 2 } else { 1 }).filter(|_| is_argo_cd)?
-    );
+    let meant = format!("{}{}", keys::PREFIX, text::nearest(name, names, if name.len() > 6 { 2 } else { 1 })?);
     let draft = Draft::new(
         Severity::Warning,
         format!("Argo CD does not know the annotation `{}` on {member}", entry.name),

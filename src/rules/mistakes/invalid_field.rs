@@ -1,12 +1,12 @@
 //! A field that the API server will reject.
 
 use crate::finding::{Change, Edit, Fix, Label, Severity};
-use crate::manifest::Resource;
-use crate::manifest::{Kind, typed};
+use crate::manifest::typed::{self, Mismatch};
+use crate::manifest::{Kind, Resource};
 use crate::model::{App, Member, Stage};
 use crate::rules::{Draft, Reporter};
 use crate::text;
-use crate::yaml::{Mismatch, Node, Segment};
+use crate::yaml::{Node, Segment};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for member in app.members.iter().filter(|member| member.sync.phases().next().is_some()) {
@@ -15,7 +15,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         // kubectl decodes the metadata itself, so the dry run already fails on that.
         let stage = if in_metadata.is_empty() { Stage::Apply } else { Stage::DryRun };
         let mut mismatches = in_metadata;
-        mismatches.extend(typed::spec_mismatches(resource));
+        mismatches.extend(typed::mismatches(resource));
         mismatches
             .retain(|mismatch| !text::is_placeholder(&mismatch.node.text()) && !is_annotation(resource, mismatch.node));
         if let Some(draft) = wrong_types(resource, &mismatches)
@@ -30,7 +30,8 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 fn metadata_mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
     let metadata = resource.root().get("metadata");
     let maps = ["labels", "annotations"].map(|field| metadata.get(field));
-    let labels = maps[0].entries().into_iter().map(|entry| entry.value);
+    let is_suspect = maps[0].pairs().any(|(_, value)| !value.is_text());
+    let labels = is_suspect.then(|| maps[0].entries()).into_iter().flatten().map(|entry| entry.value);
     let strings = [metadata.get("name"), metadata.get("namespace")]
         .into_iter()
         .chain(labels)

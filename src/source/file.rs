@@ -1,0 +1,125 @@
+//! A file's text, where it came from, and how it was encoded.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use super::lines::LineIndex;
+use super::{Location, Position};
+
+/// How the bytes on disk became text, so that an edit can be written back the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf8WithMark,
+    Utf16LittleEndian,
+    Utf16BigEndian,
+    /// Bad bytes became U+FFFD, as in kubectl. Such text cannot be written back.
+    Damaged,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    File(PathBuf),
+    /// Standard input, or text that was made in memory.
+    Stream,
+    /// A renderer's output. Its line numbers mean nothing to the user.
+    Rendered,
+    /// The value of a string in another file. In a literal block, its lines are that file's lines.
+    Embedded {
+        string: Location,
+        literal_block: Option<Location>,
+    },
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    /// As reports show it: relative, with forward slashes.
+    pub path: String,
+    pub text: String,
+    pub encoding: Encoding,
+    pub origin: Origin,
+    index: OnceLock<LineIndex>,
+}
+
+impl SourceFile {
+    pub fn new(path: impl Into<String>, text: String, origin: Origin) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text, encoding: Encoding::Utf8, origin, index: OnceLock::new() })
+    }
+
+    pub fn decode(path: impl Into<String>, bytes: Vec<u8>, origin: Origin) -> Arc<Self> {
+        let (text, encoding) = match bytes.as_slice() {
+            [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes, Encoding::Utf16LittleEndian),
+            [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes, Encoding::Utf16BigEndian),
+            [0xef, 0xbb, 0xbf, rest @ ..] => decode_utf8(rest.to_vec(), Encoding::Utf8WithMark),
+            _ => decode_utf8(bytes, Encoding::Utf8),
+        };
+        Arc::new(Self { path: path.into(), text, encoding, origin, index: OnceLock::new() })
+    }
+
+    /// `text` as this file would store it.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+        match self.encoding {
+            Encoding::Utf8 => Some(text.as_bytes().to_vec()),
+            Encoding::Utf8WithMark => Some(format!("\u{feff}{text}").into_bytes()),
+            Encoding::Utf16LittleEndian => Some(units().flat_map(u16::to_le_bytes).collect()),
+            Encoding::Utf16BigEndian => Some(units().flat_map(u16::to_be_bytes).collect()),
+            Encoding::Damaged => None,
+        }
+    }
+
+    pub fn disk_path(&self) -> Option<&PathBuf> {
+        match &self.origin {
+            Origin::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The absolute path, with forward slashes, that patterns in the settings are matched with.
+    pub fn full_path(&self) -> String {
+        self.disk_path().map_or_else(|| self.path.clone(), |path| slashed(path))
+    }
+
+    fn index(&self) -> &LineIndex {
+        self.index.get_or_init(|| LineIndex::of(self.text.as_bytes()))
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        self.index().position(self.text.as_bytes(), offset)
+    }
+
+    /// The bytes of a line without its line break. Past the last line, the empty end of the text.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let [start, next] =
+            [line, line.max(1).saturating_add(1)].map(|line| self.index().start_of(self.text.as_bytes(), line));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
+    }
+
+    /// The column of `offset` in UTF-16 units from 0, as editors and SARIF count.
+    pub fn utf16_column(&self, offset: usize) -> usize {
+        let start = self.line_range(self.position(offset).line).start;
+        self.text.get(start..offset).map_or(0, |text| text.encode_utf16().count())
+    }
+}
+
+pub fn slashed(path: &std::path::Path) -> String {
+    let path = path.to_string_lossy();
+    if std::path::MAIN_SEPARATOR == '/' { path.into_owned() } else { path.replace(std::path::MAIN_SEPARATOR, "/") }
+}
+
+fn decode_utf8(bytes: Vec<u8>, encoding: Encoding) -> (String, Encoding) {
+    match String::from_utf8(bytes) {
+        Ok(text) => (text, encoding),
+        Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), Encoding::Damaged),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16, encoding: Encoding) -> (String, Encoding) {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    match String::from_utf16(&units) {
+        Ok(text) if odd.is_empty() => (text, encoding),
+        _ => (String::from_utf16_lossy(&units), Encoding::Damaged),
+    }
+}

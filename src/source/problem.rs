@@ -1,0 +1,29 @@
+//! What went wrong in reading the input.
+
+use super::Location;
+
+/// Something that kept synclint from doing its job. Any problem makes the exit code 2.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub location: Option<Location>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { location: None, message: message.into() }
+    }
+
+    pub fn at(location: Location, message: impl Into<String>) -> Self {
+        Self { location: Some(location), message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.location {
+            Some(location) => write!(formatter, "{location}: {}", self.message),
+            None => formatter.write_str(&self.message),
+        }
+    }
+}
