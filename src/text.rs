@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
@@ -113,24 +116,48 @@ pub fn is_placeholder(text: &str) -> bool {
 }
 
 /// Matches a pattern in which `*` stands for any text, slashes included.
+#[inline]
 pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
-    // Most patterns are tried on most kinds, and nearly all fail at once.
-    let rules_out = |own: Option<u8>, other: Option<u8>| own != Some(b'*') && own != other;
-    if rules_out(pattern.bytes().next(), text.bytes().next())
-        || rules_out(pattern.bytes().next_back(), text.bytes().next_back())
-    {
-        return false;
+    // Most patterns are tried on most kinds, and nearly all fail within a byte or two of either end.
+    let is_literal = |(own, other): &(u8, u8)| own == other && *own != b'*';
+    let head = pattern.bytes().zip(text.bytes()).take_while(is_literal).count();
+    match pattern.as_bytes().get(head) {
+        None => head == text.len(),
+        Some(b'*') => {
+            let (pattern, text) = (&pattern[head..], &text[head..]);
+            let tail = pattern.bytes().rev().zip(text.bytes().rev()).take_while(is_literal).count();
+            pattern.bytes().nth_back(tail) == Some(b'*')
+                && holds_in_order(&pattern[..pattern.len() - tail], &text[..text.len() - tail])
+        }
+        Some(_) => false,
     }
-    let Some((head, tail)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
-    middle
-        .split('*')
-        .try_fold(between, |rest, part| Some(rest?.split_once(part).map(|(_, after)| after)))
-        .flatten()
-        .is_some()
+}
+
+fn holds_in_order(parts: &str, text: &str) -> bool {
+    let mut parts = parts.split('*').filter(|part| !part.is_empty());
+    parts.try_fold(text, |rest, part| rest.split_once(part).map(|(_, after)| after)).is_some()
+}
+
+/// Words to look for in a long text, all in one pass.
+pub struct AnyOf {
+    words: &'static [&'static str],
+    searcher: OnceLock<Option<AhoCorasick>>,
+}
+
+impl AnyOf {
+    pub const fn new(words: &'static [&'static str]) -> Self {
+        Self { words, searcher: OnceLock::new() }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        match self
+            .searcher
+            .get_or_init(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(self.words).ok())
+        {
+            Some(searcher) => searcher.is_match(text),
+            None => self.words.iter().any(|word| text.contains(word)),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -144,5 +171,7 @@ mod tests {
         assert!(!wildcard_matches("*.example.com/*", "example.com/Ledger"));
         assert!(!wildcard_matches("ab*ba", "aba"));
         assert!(!wildcard_matches("*/*", "Service"));
+        assert!(wildcard_matches("*", "") && wildcard_matches("é*é", "é*é") && wildcard_matches("", ""));
+        assert!(!wildcard_matches("é*", "è") && !wildcard_matches("*é", "ĩ") && !wildcard_matches("a", "ab"));
     }
 }

@@ -3,7 +3,10 @@
 //! Two passes, each parallel over applications: what each gives its cluster, and then each against
 //! all that its cluster has.
 
+mod analysis;
+mod cache;
 mod clusters;
+mod input;
 pub mod since;
 
 use std::sync::Arc;
@@ -11,96 +14,30 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
+pub use self::cache::Cache;
+use self::cache::Cached;
 use self::clusters::Clusters;
-use crate::config::Settings;
+pub use self::input::{Input, Tally};
 use crate::finding::{Finding, ResourceName};
 use crate::forecast::{Forecast, forecast};
 use crate::health::lua::ScriptRunner;
 use crate::manifest::Resource;
-use crate::model::{App, ApplicationInput, Cluster, Coverage, Evidence, Given, Grouping};
+use crate::model::{App, ApplicationInput, Cluster, Evidence, Grouping};
 use crate::rules;
 use crate::source::{Origin, Problem, SourceFile};
-use crate::trace::{Rendering, Tracer};
-use crate::triage::baseline::BaselineEntry;
+use crate::trace::Tracer;
 use crate::triage::suppression::Suppression;
 use crate::triage::{Candidate, Triage};
-use crate::yaml::Tree;
 
-/// All that was read.
-#[derive(Clone, Default)]
-pub struct Input {
-    /// With distinct names, in order.
-    pub applications: Vec<ApplicationInput>,
-    pub renderings: Vec<Arc<Rendering>>,
-    pub given: Given,
-    /// For each entry of the settings' `clusters`, with `given` included.
-    pub given_by_cluster: Vec<Given>,
-    pub problems: Vec<Problem>,
-    pub tally: Tally,
-}
+/// Applications differ greatly in cost, so threads take few at a time.
+const TASK: usize = 8;
 
-impl Input {
-    fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
-        std::iter::once(&self.given).chain(&self.given_by_cluster).flat_map(|given| {
-            given.context.iter().chain(&given.snapshot).map(|resource| resource.tree()).chain(&given.documents)
-        })
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Tally {
-    pub files: usize,
-    /// Documents that are no manifests.
-    pub passed_over: usize,
-    /// What else the reader should know of what was left out.
-    pub notices: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct ApplicationSummary {
-    pub name: String,
-    pub grouping: Grouping,
-    pub resources: usize,
-    pub coverage: Coverage,
-    pub reasons: Vec<String>,
-}
-
-#[derive(Default)]
-pub struct Analysis {
-    pub findings: Vec<Finding>,
-    pub problems: Vec<Problem>,
-    pub applications: Vec<ApplicationSummary>,
-    /// Only if they were asked for.
-    pub forecasts: Vec<Arc<Forecast>>,
-    /// The declared facts of each cluster, as lines to read.
-    pub assumptions: Vec<(String, Vec<String>)>,
-    pub tally: Tally,
-    pub suppressed: usize,
-    /// Findings that the baseline, or the revision compared with, has too.
-    pub known: Vec<Finding>,
-    pub stale: Vec<BaselineEntry>,
-}
-
+#[derive(Clone)]
 struct Checked {
     candidates: Vec<Candidate>,
     suppressions: Vec<Result<Suppression, Problem>>,
     forecast: Option<Arc<Forecast>>,
-}
-
-struct Cached {
-    input: ApplicationInput,
-    evidence: Arc<Evidence>,
-    checked: Arc<Checked>,
-}
-
-/// What an editor keeps between runs. It holds only while the settings do.
-#[derive(Default)]
-pub struct Cache {
-    by_name: FxHashMap<String, Cached>,
-    /// The documents of the given objects. If they change, every application is checked again.
-    given: Vec<Arc<Tree>>,
-    /// How many applications the last run had to check.
-    pub checked_anew: usize,
 }
 
 pub struct Analyzer<'a> {
@@ -112,61 +49,28 @@ pub struct Analyzer<'a> {
 impl Analyzer<'_> {
     pub fn analyze(&self, input: &Input, cache: Option<&mut Cache>) -> Analysis {
         let settings = self.triage.settings;
-        let empty = FxHashMap::default();
-        let before = cache.as_ref().map_or(&empty, |cache| &cache.by_name);
-        let unchanged: Vec<Option<&Cached>> = input
-            .applications
-            .iter()
-            .map(|application| before.get(&application.name).filter(|cached| cached.input.is_same_as(application)))
-            .collect();
+        let unchanged: Vec<Option<&Cached>> =
+            input.applications.iter().map(|application| cache.as_ref()?.unchanged(application)).collect();
 
-        let summarize = |(application, cached): (&ApplicationInput, &Option<&Cached>)| {
-            cached.map_or_else(
-                || Arc::new(Evidence::of_application(application, settings)),
-                |cached| Arc::clone(&cached.evidence),
-            )
+        let summarize = |(application, cached): (&ApplicationInput, &Option<&Cached>)| match cached {
+            Some(cached) => Arc::clone(&cached.evidence),
+            None => Arc::new(Evidence::of_application(application, settings)),
         };
         let evidence: Vec<Arc<Evidence>> = input.applications.par_iter().zip(&unchanged).map(summarize).collect();
         let clusters = Clusters::new(input, &evidence, settings);
-        let lends_the_same = |(application, evidence): (&ApplicationInput, &Arc<Evidence>)| {
-            before.get(&application.name).is_some_and(|cached| {
-                Arc::ptr_eq(&cached.evidence, evidence)
-                    || (cached.input.cluster == application.cluster && cached.evidence.says_the_same_as(evidence))
-            })
-        };
-        let is_given_the_same = cache
-            .as_ref()
-            .is_some_and(|cache| cache.given.iter().map(Arc::as_ptr).eq(input.given_trees().map(Arc::as_ptr)));
-        let clusters_are_unchanged = is_given_the_same
-            && before.len() == evidence.len()
-            && input.applications.iter().zip(&evidence).all(lends_the_same);
+        let has_same_clusters = cache.as_ref().is_some_and(|cache| cache.has_same_clusters(input, &evidence));
 
         let tracer = Tracer::new(&input.renderings);
-        let check = |(index, application): (usize, &ApplicationInput)| match unchanged[index]
-            .filter(|_| clusters_are_unchanged)
-        {
-            Some(cached) => Arc::clone(&cached.checked),
-            None => Arc::new(self.check(application, &clusters.of(index, application), &tracer)),
+        let check = |(index, application): (usize, &ApplicationInput)| match unchanged[index] {
+            Some(cached) if has_same_clusters => (cached.checked.clone(), true),
+            _ => (self.check(application, &clusters.of(index, application), &tracer), false),
         };
-        let checked: Vec<Arc<Checked>> = input.applications.par_iter().enumerate().map(check).collect();
-
-        let mut analysis = self.gather(input, &checked, &tracer);
-        analysis.assumptions = clusters.assumptions();
-        let is_new: Vec<bool> = unchanged.iter().map(Option::is_none).collect();
+        let (checked, reused): (Vec<Checked>, Vec<bool>) =
+            input.applications.par_iter().with_max_len(TASK).enumerate().map(check).unzip();
         if let Some(cache) = cache {
-            cache.checked_anew = is_new.iter().filter(|is_new| **is_new || !clusters_are_unchanged).count();
-            cache.given = input.given_trees().cloned().collect();
-            let mut old = std::mem::take(&mut cache.by_name);
-            for (((application, evidence), checked), is_new) in
-                input.applications.iter().zip(evidence).zip(checked).zip(is_new)
-            {
-                let kept =
-                    old.remove_entry(&application.name).filter(|_| !is_new).map(|(name, cached)| (name, cached.input));
-                let (name, input) = kept.unwrap_or_else(|| (application.name.clone(), application.clone()));
-                cache.by_name.insert(name, Cached { input, evidence, checked });
-            }
+            cache.store(input, &evidence, &checked, &reused);
         }
-        analysis
+        Analysis { assumptions: clusters.assumptions(), ..self.gather(input, checked, &tracer) }
     }
 
     fn check(&self, application: &ApplicationInput, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
@@ -200,10 +104,10 @@ impl Analyzer<'_> {
         Checked { candidates: results.findings.into_iter().map(candidate).collect(), suppressions, forecast }
     }
 
-    fn gather(&self, input: &Input, checked: &[Arc<Checked>], tracer: &Tracer<'_>) -> Analysis {
+    fn gather(&self, input: &Input, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
         let mut problems = input.problems.clone();
         let mut suppressions = Vec::new();
-        for suppression in checked.iter().flat_map(|checked| &checked.suppressions).cloned() {
+        for suppression in checked.iter_mut().flat_map(|checked| checked.suppressions.drain(..)) {
             suppression.map_or_else(|problem| problems.push(problem), |suppression| suppressions.push(suppression));
         }
         problems
@@ -212,40 +116,14 @@ impl Analyzer<'_> {
         problems.sort();
         problems.dedup();
 
-        // A check in a patch is found both in that file and in what the patch went into.
-        let all = || {
-            input.applications.iter().zip(checked).flat_map(|(application, checked)| {
-                checked.candidates.iter().map(|candidate| (application.grouping == Grouping::Loose, candidate))
-            })
-        };
-        let place = |candidate: &Candidate| (candidate.finding.rule, candidate.finding.location().to_string());
-        let deployed: FxHashSet<_> = all()
-            .filter(|(is_loose, candidate)| !is_loose && candidate.finding.rule.starts_with("health-check"))
-            .map(|(_, candidate)| place(candidate))
-            .collect();
-        let candidates = all()
-            .filter(|(is_loose, candidate)| !is_loose || !deployed.contains(&place(candidate)))
-            .map(|(_, candidate)| candidate.clone())
-            .collect();
-        let triaged = self.triage.run(candidates, suppressions);
-
-        let summary = |application: &ApplicationInput| ApplicationSummary {
-            name: application.name.clone(),
-            grouping: application.grouping,
-            resources: application.resources.len(),
-            coverage: application.coverage(),
-            reasons: application.gaps.iter().chain(&application.remarks).cloned().collect(),
-        };
+        let forecasts = checked.iter_mut().filter_map(|checked| checked.forecast.take()).collect();
+        let triaged = self.triage.run(candidates(input, checked), suppressions);
+        let applications = input.applications.iter().filter(|application| application.grouping != Grouping::Loose);
         Analysis {
             findings: triaged.findings,
             problems,
-            applications: input
-                .applications
-                .iter()
-                .filter(|application| application.grouping != Grouping::Loose)
-                .map(summary)
-                .collect(),
-            forecasts: checked.iter().filter_map(|checked| checked.forecast.clone()).collect(),
+            applications: applications.map(ApplicationSummary::of).collect(),
+            forecasts,
             assumptions: Vec::new(),
             tally: input.tally.clone(),
             suppressed: triaged.suppressed,
@@ -253,6 +131,21 @@ impl Analyzer<'_> {
             stale: triaged.stale,
         }
     }
+}
+
+/// A check in a patch is found both in that file and in what the patch went into. It counts once.
+fn candidates(input: &Input, checked: Vec<Checked>) -> impl Iterator<Item = Candidate> {
+    let is_loose = || input.applications.iter().map(|application| application.grouping == Grouping::Loose);
+    let place = |candidate: &Candidate| (candidate.finding.rule, candidate.finding.location().to_string());
+    let deployed: FxHashSet<_> = (checked.iter().zip(is_loose()).filter(|(_, is_loose)| !is_loose))
+        .flat_map(|(checked, _)| &checked.candidates)
+        .filter(|candidate| candidate.finding.rule.starts_with("health-check"))
+        .map(place)
+        .collect();
+    checked.into_iter().zip(is_loose()).flat_map(move |(mut checked, is_loose)| {
+        checked.candidates.retain(|candidate| !is_loose || !deployed.contains(&place(candidate)));
+        checked.candidates
+    })
 }
 
 /// Comments are read from the sources, since renderers drop or multiply them.
@@ -281,16 +174,4 @@ fn suppressions(application: &ApplicationInput, tracer: &Tracer<'_>) -> Vec<Resu
         found.push(suppression);
     }
     found
-}
-
-/// A problem if fewer applications were checked in full than the settings ask.
-pub fn coverage_shortfall(analysis: &Analysis, settings: &Settings) -> Option<Problem> {
-    let (least, all) = (usize::from(settings.min_coverage?), analysis.applications.len());
-    let full = analysis.applications.iter().filter(|application| application.coverage == Coverage::Full).count();
-    (full * 100 < least * all).then(|| {
-        Problem::new(format!(
-            "only {full} of {all} applications ({}%) were checked in full, and {least}% must be",
-            full * 100 / all
-        ))
-    })
 }

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use rows::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 pub use version::Version;
 
@@ -30,22 +31,26 @@ embedded!(WORKLOADS: Rows = "workloads.yaml");
 embedded!(PRODUCERS: Rows = "producers.yaml");
 embedded!(READINESS: Rows = "readiness.yaml");
 embedded!(KUBERNETES: Kubernetes = "kubernetes.yaml");
-embedded!(BUNDLED_CHECKS: BTreeMap<String, BTreeMap<String, Version>> = "bundled-checks.yaml");
+embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, Version>> = "bundled-checks.yaml");
 embedded!(ANNOTATIONS: Vec<Annotation> = "annotations.yaml");
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Kubernetes {
     pub version: String,
-    groups: Vec<String>,
-    cluster_scoped: Vec<String>,
-    pub core_kinds: Vec<String>,
+    groups: FxHashSet<String>,
+    cluster_scoped: FxHashSet<String>,
+    core_kinds: FxHashSet<String>,
     aggregated_groups: Vec<String>,
 }
 
 impl Kubernetes {
     pub fn is_built_in(&self, group: &str) -> bool {
-        group.is_empty() || self.groups.iter().any(|own| own == group)
+        group.is_empty() || self.groups.contains(group)
+    }
+
+    pub fn is_core_kind(&self, kind: &str) -> bool {
+        self.core_kinds.contains(kind)
     }
 
     pub fn may_be_aggregated(&self, group: &str) -> bool {
@@ -54,7 +59,7 @@ impl Kubernetes {
 
     /// For a built-in kind.
     pub fn is_cluster_scoped(&self, kind: &str) -> bool {
-        self.cluster_scoped.iter().any(|own| own == kind)
+        self.cluster_scoped.contains(kind)
     }
 }
 

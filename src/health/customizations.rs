@@ -9,6 +9,7 @@ use super::lua::Script;
 use crate::finding::{Label, ResourceName};
 use crate::manifest::{Kind, Resource};
 use crate::source::{Location, SourceFile};
+use crate::text::AnyOf;
 use crate::yaml::{self, Node, Tree};
 
 /// Values inside an Application inside a patch is as deep as real files go.
@@ -18,6 +19,7 @@ const EMBEDDING_DEPTH: usize = 4;
 pub struct UserCheck {
     /// `group/Kind`, perhaps with wildcards.
     pub key: String,
+    pub is_pattern: bool,
     pub open_libs: bool,
     pub code: Arc<SourceFile>,
     pub key_location: Location,
@@ -56,8 +58,8 @@ pub struct Customizations {
 }
 
 pub fn mentions_checks(tree: &Tree) -> bool {
-    let text = &tree.file.text[tree.range.clone()];
-    [MERGED, "resourceHealthChecks", "resourceCustomizations"].iter().any(|word| text.contains(word))
+    static WORDS: AnyOf = AnyOf::new(&[MERGED, "resourceHealthChecks", "resourceCustomizations"]);
+    WORDS.is_in(&tree.file.text[tree.range.clone()])
 }
 
 fn is_argocd_cm(name: &str) -> bool {
@@ -113,6 +115,7 @@ impl Customizations {
             let open_libs = open_libs.unwrap_or_default();
             match script.filter(|(code, ..)| !code.text.is_empty()) {
                 Some((code, key_location, is_split)) => self.checks.push(Arc::new(UserCheck {
+                    is_pattern: keys::is_pattern(&key),
                     key,
                     open_libs,
                     code,

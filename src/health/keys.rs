@@ -85,10 +85,9 @@ pub fn covers(key: &str, group_kind: &str) -> bool {
 /// Why no kind can have this `group/Kind`, whatever CRDs there are.
 pub fn unmatchable(key: &str) -> Option<String> {
     let kubernetes = facts::kubernetes();
-    let is_core = |kind: &str| kubernetes.core_kinds.iter().any(|core| core == kind);
     match key.split('/').collect::<Vec<_>>()[..] {
         _ if is_pattern(key) => None,
-        [kind] if is_core(kind) => None,
+        [kind] if kubernetes.is_core_kind(kind) => None,
         [word] if word.contains(['.', '_']) => Some("its group and kind are not separated".to_owned()),
         [kind] => Some(format!("`{kind}` is not a core kind, so it needs its group")),
         ["" | "core" | "v1", _] => Some("a core kind is written alone, without a group".to_owned()),

@@ -43,10 +43,7 @@ impl<'a> Checks<'a> {
         let user = self.layers.iter().find_map(|layer| {
             let exact = layer.checks.iter().rfind(|check| check.key == group_kind);
             // Between two wildcards Argo CD's choice is not defined; the narrower is the likelier intent.
-            let covering = layer
-                .checks
-                .iter()
-                .filter(|check| keys::is_pattern(&check.key) && keys::covers(&check.key, group_kind));
+            let covering = layer.checks.iter().filter(|check| check.is_pattern && keys::covers(&check.key, group_kind));
             exact.or_else(|| covering.max_by_key(|check| check.key.len()))
         });
         let (group, kind) = group_kind.split_once('/').unwrap_or(("", group_kind));

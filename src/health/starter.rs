@@ -1,5 +1,7 @@
 //! A health check for a user to start from. It is safe on a new object and heeds the generation.
 
+use std::sync::LazyLock;
+
 use super::{StatusSchema, keys};
 use crate::text;
 
@@ -25,13 +27,18 @@ const BY_PHASE: &str = r#"if s.phase == "Ready" then return {status = "Healthy"}
 if s.phase == "Failed" then return {status = "Degraded"} end
 "#;
 
-/// An entry for the `data` of `argocd-cm`.
+const CLOSING: &str = r#"return {status = "Progressing"}"#;
+
+/// An entry for the `data` of `argocd-cm`, indented as it stands there.
 pub fn starter_check(group_kind: &str, schema: Option<StatusSchema<'_>>) -> String {
-    let test = match schema.and_then(StatusSchema::readiness_field) {
-        Some(("ready", _)) => BY_FLAG,
-        Some(("phase", _)) => BY_PHASE,
-        _ => BY_CONDITION,
+    static SCRIPTS: LazyLock<[String; 3]> = LazyLock::new(|| {
+        [BY_FLAG, BY_PHASE, BY_CONDITION].map(|test| text::indented(&format!("{OPENING}{test}{CLOSING}"), 4))
+    });
+    let [by_flag, by_phase, by_condition] = &*SCRIPTS;
+    let script = match schema.and_then(StatusSchema::readiness_field) {
+        Some(("ready", _)) => by_flag,
+        Some(("phase", _)) => by_phase,
+        _ => by_condition,
     };
-    let script = format!("{OPENING}{test}return {{status = \"Progressing\"}}");
-    format!("{}: |\n{}", keys::split_key(group_kind), text::indented(&script, 2))
+    ["  ", &keys::split_key(group_kind), ": |\n", script].concat()
 }

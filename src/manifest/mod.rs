@@ -70,7 +70,7 @@ impl Manifest {
 
     /// A name that is written and empty is a value that did not render; `invalid-field` reports that.
     fn add_resource(&mut self, resource: Resource) {
-        if resource.name_node().is_written() {
+        if !resource.name.is_empty() || resource.name_node().is_written() {
             return self.resources.push(Arc::new(resource));
         }
         self.broken
@@ -80,7 +80,7 @@ impl Manifest {
 
     fn add_document(&mut self, tree: Arc<Tree>) {
         let root = tree.root();
-        let (kind, items) = (root.get("kind"), root.get("items"));
+        let (kind, items) = (|| root.get("kind"), root.get("items"));
         let is_object = |node: Node<'_>| {
             node.get("kind").exists() && node.get("apiVersion").exists() && node.get("metadata").exists()
         };
@@ -89,7 +89,7 @@ impl Manifest {
                 root.location(),
                 "kubectl does not read a bare list of objects; separate them with `---`, or put them in a `kind: List`",
             ));
-        } else if kind.exists() && (items.is_list() || (items.is_written() && kind.text().ends_with("List"))) {
+        } else if items.is_written() && kind().exists() && (items.is_list() || kind().text().ends_with("List")) {
             for item in items.items() {
                 match Resource::new(&tree, item, Some(root)) {
                     Ok(Some(resource)) => self.add_resource(resource),

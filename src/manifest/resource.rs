@@ -14,6 +14,7 @@ use crate::yaml::{Node, Tree};
 pub struct Resource {
     tree: Arc<Tree>,
     root: u32,
+    metadata: Option<u32>,
     annotations: Option<u32>,
     spec: Option<u32>,
     pub(super) is_well_typed: AtomicBool,
@@ -57,13 +58,14 @@ impl Resource {
         if group == "kustomize.config.k8s.io" || (known == Kind::Other && !metadata.is_written()) {
             return Ok(None);
         }
-        let (name, prefix) = (metadata.get("name").text(), metadata.get("generateName"));
+        let name = metadata.get("name").text();
         let name_is_generated = name.is_empty();
-        let name = if name_is_generated { prefix.text() } else { name };
-        let group_kind = if group.is_empty() { kind.to_string() } else { [group, "/", &kind].concat() };
+        let name = if name_is_generated { metadata.get("generateName").text() } else { name };
+        let group_kind = if group.is_empty() { String::from(&*kind) } else { [group, "/", &kind].concat() };
         Ok(Some(Self {
             tree: Arc::clone(tree),
             root: root.index(),
+            metadata: metadata.is_written().then(|| metadata.index()),
             annotations: metadata.get("annotations").existing().map(Node::index),
             spec: root.get("spec").existing().map(Node::index),
             is_well_typed: AtomicBool::new(false),
@@ -97,6 +99,10 @@ impl Resource {
         index.map_or_else(|| self.root().absent(), |index| self.tree.node(index))
     }
 
+    pub fn metadata(&self) -> Node<'_> {
+        self.remembered(self.metadata)
+    }
+
     pub fn spec(&self) -> Node<'_> {
         self.remembered(self.spec)
     }
@@ -110,12 +116,11 @@ impl Resource {
     }
 
     pub fn labels(&self) -> Node<'_> {
-        self.root().at("metadata.labels")
+        self.metadata().get("labels")
     }
 
     pub fn name_node(&self) -> Node<'_> {
-        let metadata = self.root().get("metadata");
-        metadata.get(if self.name_is_generated && !self.name.is_empty() { "generateName" } else { "name" })
+        self.metadata().get(if self.name_is_generated && !self.name.is_empty() { "generateName" } else { "name" })
     }
 
     /// Where the object is named.

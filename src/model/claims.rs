@@ -1,9 +1,8 @@
 //! Who mounts which claim, in an application and beyond it.
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
@@ -15,9 +14,11 @@ use crate::facts::{self, Facts};
 use crate::finding::Label;
 use crate::manifest::annotations::Directions;
 use crate::manifest::{Kind, Resource};
+use crate::text::AnyOf;
 use crate::yaml::Node;
 
-const LONGEST_MENTION: usize = 2048;
+/// Longer values are scripts or dashboards, and costly to decode. A name has at most 253 bytes.
+const LONGEST_MENTION: usize = 512;
 
 #[derive(Clone)]
 pub struct Use<'a> {
@@ -82,7 +83,6 @@ fn named_claims<'a>(resource: &'a Resource, workload: Option<Workload<'a>>) -> V
     } else if !facts::kubernetes().is_built_in(resource.group()) && may_name_claims(resource) {
         resource.spec().walk(&mut |key, value| {
             let field = if value.is_map() { value.get("name") } else { value };
-            // A block may be a whole dashboard, and a name is never that long.
             match Some(field).filter(|field| field.range().len() < LONGEST_MENTION).and_then(Node::name) {
                 Some(name) if suggests_claim(&key.text()) => named.push((name, field)),
                 Some(uri) => named.extend(
@@ -99,12 +99,11 @@ fn named_claims<'a>(resource: &'a Resource, workload: Option<Workload<'a>>) -> V
 
 /// A quick look at the text, which spares most objects a walk.
 fn may_name_claims(resource: &Resource) -> bool {
-    static WORDS: LazyLock<[Finder<'static>; 5]> =
-        LazyLock::new(|| ["laim", "LAIM", "pvc", "PVC", "Pvc"].map(Finder::new));
+    static WORDS: AnyOf = AnyOf::new(&["laim", "LAIM", "pvc", "PVC", "Pvc"]);
     let tree = resource.tree();
     // An alias can reach outside the object, but not outside its document; a List is one document.
     let text = &tree.file.text[if resource.root().index() == 0 { tree.range.clone() } else { resource.root().range() }];
-    resource.kind != Kind::Crd && WORDS.iter().any(|word| word.find(text.as_bytes()).is_some())
+    resource.kind != Kind::Crd && WORDS.is_in(text)
 }
 
 pub(super) fn foreign_uses(

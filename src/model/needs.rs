@@ -82,8 +82,7 @@ pub fn listed_kind(resource: &Resource) -> &str {
     let (kubernetes, kind) = (facts::kubernetes(), resource.kind_name());
     let is_namesake = resource.kind == Kind::Other
         && !kubernetes.is_built_in(resource.group())
-        && (matches!(kind, "Gateway" | "Role" | "StorageClass")
-            || kubernetes.core_kinds.iter().any(|core| core == kind));
+        && (matches!(kind, "Gateway" | "Role" | "StorageClass") || kubernetes.is_core_kind(kind));
     if is_namesake { &resource.group_kind } else { kind }
 }
 

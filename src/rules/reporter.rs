@@ -30,8 +30,8 @@ pub struct Draft {
     title: String,
     primary: Label,
     related: Vec<Label>,
-    sentences: Vec<String>,
-    help: Vec<String>,
+    detail: String,
+    help: String,
     subject: String,
     cause: Option<String>,
     fix: Option<Fix>,
@@ -45,8 +45,8 @@ impl Draft {
             title: title.into(),
             primary,
             related: Vec::new(),
-            sentences: Vec::new(),
-            help: Vec::new(),
+            detail: String::new(),
+            help: String::new(),
             subject: String::new(),
             cause: None,
             fix: None,
@@ -64,13 +64,13 @@ impl Draft {
     }
 
     pub fn because(mut self, sentence: impl Into<String>) -> Self {
-        self.sentences.push(sentence.into());
+        append(&mut self.detail, " ", sentence.into());
         self
     }
 
     /// Adds a paragraph. Lines that start with a space are code, and are never wrapped.
     pub fn help(mut self, paragraph: impl Into<String>) -> Self {
-        self.help.push(paragraph.into());
+        append(&mut self.help, "\n", paragraph.into());
         self
     }
 
@@ -123,8 +123,8 @@ impl<'r, 'a> Reporter<'r, 'a> {
             application: self.app.input.name.clone(),
             resource,
             title: draft.title,
-            detail: draft.sentences.join(" "),
-            help: draft.help.join("\n"),
+            detail: draft.detail,
+            help: draft.help,
             primary: draft.primary,
             related: draft.related,
             subject: draft.subject,
@@ -165,6 +165,10 @@ impl<'r, 'a> Reporter<'r, 'a> {
             draft.because(if is_hypothetical { format!("In that case {}", lowered(&shown)) } else { shown }),
         );
     }
+}
+
+fn append(text: &mut String, separator: &str, addition: String) {
+    *text = if text.is_empty() { addition } else { [text, separator, &addition].concat() };
 }
 
 /// Lowers "The", and leaves a name as it is.

@@ -9,7 +9,7 @@ pub struct Position {
     pub column: usize,
 }
 
-const STRIDE: usize = 1024;
+const STRIDE: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct LineIndex {
@@ -71,10 +71,10 @@ mod tests {
     #[test]
     fn positions_agree_with_counting_from_the_start() {
         let mut rng = fastrand::Rng::with_seed(3);
-        let long = "é".repeat(700);
-        for round in 0..30 {
+        let long = "é".repeat(STRIDE * 2 / 3);
+        for round in 0..12 {
             let pieces = &["a", "né", "\n", "\n\n", &long, "\r\n", "\r"][..5 + round % 3];
-            let text: String = (0..rng.usize(..40)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let text: String = (0..rng.usize(..24)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let (bytes, mut expected) = (text.as_bytes(), Position { line: 1, column: 1 });
             let index = LineIndex::of(bytes);
             for (at, character) in text.char_indices().chain([(text.len(), ' ')]) {

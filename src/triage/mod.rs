@@ -38,7 +38,7 @@ pub struct Triage<'a> {
 }
 
 impl Triage<'_> {
-    pub fn run(&self, candidates: Vec<Candidate>, mut suppressions: Vec<Suppression>) -> Triaged {
+    pub fn run(&self, candidates: impl Iterator<Item = Candidate>, mut suppressions: Vec<Suppression>) -> Triaged {
         suppressions.extend(self.settings.suppressions.iter().filter_map(Suppression::from_settings));
         // One comment in a base is met once for each overlay.
         let mut used: FxHashMap<(String, usize), bool> =

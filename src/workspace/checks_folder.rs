@@ -7,6 +7,7 @@ use super::Workspace;
 use super::paths::{absolute, file_name, parent, relative, shown};
 use crate::finding::ResourceName;
 use crate::health::customizations::{Customizations, UserCheck};
+use crate::health::keys;
 use crate::source::{Location, Problem, SourceFile};
 
 /// That there is none is a problem.
@@ -44,8 +45,10 @@ pub fn scripts(workspace: &Workspace, folder: &Path) -> Result<Customizations, P
             namespace: None,
             name: code.path.clone(),
         };
+        let key = relative(&top, parent(&path)).replace('_', "*");
         Ok(Arc::new(UserCheck {
-            key: relative(&top, parent(&path)).replace('_', "*"),
+            is_pattern: keys::is_pattern(&key),
+            key,
             open_libs: true,
             key_location: Location::line(&code, 1),
             code,

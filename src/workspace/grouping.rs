@@ -1,6 +1,7 @@
 //! Says what one application is where nothing but plain files tells.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -88,17 +89,18 @@ impl Group<'_> {
 }
 
 pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, input: &mut Input) {
-    let mut groups: BTreeMap<&Path, Vec<PlainFile<'_>>> = BTreeMap::new();
+    // Text is much quicker to compare than paths.
+    let mut groups: BTreeMap<&OsStr, Vec<PlainFile<'_>>> = BTreeMap::new();
     for file in survey.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything) {
         let path = match app_per {
             AppPer::File => &file.0.path,
             AppPer::Dir => parent(&file.0.path),
             AppPer::Arg => workspace.project.arguments.get(file.0.argument).unwrap_or(&file.0.path),
         };
-        groups.entry(path).or_default().push(file);
+        groups.entry(path.as_os_str()).or_default().push(file);
     }
     input.applications.extend(groups.into_iter().map(|(path, files)| {
-        Group { path, grouping: Grouping::Stated, files }.application(workspace, &mut input.problems)
+        Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut input.problems)
     }));
     if !survey.charts.is_empty() {
         input.tally.notices.push(format!(

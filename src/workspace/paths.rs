@@ -53,6 +53,12 @@ pub fn resolved(path: &Path) -> std::io::Result<PathBuf> {
         .map_or_else(|| path.clone(), PathBuf::from))
 }
 
+/// Orders as paths do, by their components, at a fraction of the cost.
+pub fn sort_key(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    bytes.map(|byte| if char::from(*byte) == MAIN_SEPARATOR { 0 } else { *byte }).collect()
+}
+
 pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }

@@ -67,8 +67,8 @@ impl Listing {
                 }
             }
         }
-        listing.files.sort_by(|one, other| one.path.cmp(&other.path).then(other.is_named.cmp(&one.is_named)));
-        listing.files.dedup_by(|one, other| one.path == other.path);
+        listing.files.sort_by_cached_key(|file| (paths::sort_key(&file.path), !file.is_named));
+        listing.files.dedup_by(|one, other| one.path.as_os_str() == other.path.as_os_str());
         listing
     }
 

@@ -14,12 +14,13 @@ fn compare(text: &str) -> Comparison {
     let file = SourceFile::new("", text.to_owned(), Origin::Stream);
     let whole = 0..text.len();
     let mut builder = Builder::default();
-    let characters = characters::survey(text, whole.clone()).ok().filter(|found| found.unicode_break.is_none());
-    if characters.and_then(|characters| fast::read(text, whole.clone(), characters, &mut builder)).is_none() {
+    if fast::read(text, whole.clone(), &mut builder).is_none() {
         return Comparison::LeftToLibrary;
     }
     let quick = builder.finish(&file, whole.clone());
-    if let Err(refusal) = library::read(text, whole.clone(), &mut builder) {
+    if let Err(refusal) =
+        characters::check(text, whole.clone()).and_then(|()| library::read(text, whole.clone(), &mut builder))
+    {
         return Comparison::Different(format!("only the library refuses it: {refusal:?}"));
     }
     let complete = builder.finish(&file, whole);
@@ -79,7 +80,8 @@ mod tests {
     ];
     const NOISE: &[&str] = &[
         " ", "  ", "\n", "\r\n", "\t", ":", ": ", "-", "- ", "#", " #", "'", "\"", "\\", "[", "]", "{", "}", ",", "|",
-        ">", "+", "?", "&a ", "*a", "!", "...", "---", "<<", "é", "%", "2", ".inf", "\r",
+        ">", "+", "?", "&a ", "*a", "!", "...", "---", "<<", "é", "%", "2", ".inf", "\r", "\0", "\x7f", "\u{85}",
+        "\u{2028}", "\u{feff}", "null",
     ];
 
     fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
@@ -92,9 +94,25 @@ mod tests {
         for _ in 0..rng.usize(1..4) {
             text.push_str(pick(rng, &["", "", "", "", "\n", "# comment\n", "   \n"]));
             text.push_str(&pad);
-            text.push_str(if is_list { "-" } else { pick(rng, &["key:", "a.b/c:", "\"quoted\":", "two words:"]) });
+            text.push_str(if is_list {
+                "-"
+            } else {
+                pick(
+                    rng,
+                    &[
+                        "key:",
+                        "a.b/c:",
+                        "\"quoted\":",
+                        "two words:",
+                        "Key:",
+                        "<<:",
+                        "a-key-that-is-longer-than-one-window-of-bytes:",
+                    ],
+                )
+            });
             let deeper = indent + rng.usize(1..4);
             let below = " ".repeat(deeper);
+            let own_line = format!("\n{pad}");
             match rng.u8(..10) {
                 0..3 if depth > 0 => {
                     let mut nested = String::new();
@@ -105,6 +123,7 @@ mod tests {
                     }
                 }
                 3 => {
+                    text.push_str(if rng.u8(..4) == 0 { &own_line } else { "" });
                     *text += &format!(
                         " {}\n",
                         pick(rng, &["|", "|-", "|+", ">", ">-", ">+", "| # c", "|1", "|2-", ">+1", "&a |"])

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::tree::{Builder, Shape};
+use super::cell::Shape;
+use super::tree::Builder;
 use super::{Refusal, library};
 use crate::limits;
 
@@ -46,7 +47,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
                     at += 1;
                 }
                 match bytes[at..].iter().find(|byte| !byte.is_ascii_whitespace()) {
-                    Some(b':') => tree.key(Shape::DoubleQuoted, start..at, text),
+                    Some(b':') => tree.key(Shape::DoubleQuoted, start..at, byte),
                     _ => tree.scalar(Shape::DoubleQuoted, start..at),
                 }
             }

@@ -7,7 +7,8 @@ use base64::Engine;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 
-use super::tree::{Builder, Shape};
+use super::cell::Shape;
+use super::tree::Builder;
 use super::typing::{self, Scalar};
 use super::{Refusal, unescape};
 use crate::limits;
@@ -242,7 +243,7 @@ impl Reader<'_> {
         };
         let weight = 1 + range.len() / BYTES_PER_NODE;
         if is_key {
-            self.tree.key(shape, range.clone(), self.text)
+            self.tree.key(shape, range.clone(), written.bytes().next().unwrap_or_default())
         } else {
             self.tree.scalar(shape, range.clone())
         }
@@ -366,9 +367,9 @@ impl Reader<'_> {
         let is_map = |index: usize| {
             let cell = self.tree.cell(index);
             let cell = if cell.shape() == Shape::Alias { self.tree.cell(cell.alias_target() as usize) } else { cell };
-            matches!(cell.shape(), Shape::BlockMap | Shape::FlowMap)
+            cell.shape().is_map()
         };
-        if !matches!(self.tree.cell(index).shape(), Shape::BlockList | Shape::FlowList) {
+        if !self.tree.cell(index).shape().is_list() {
             return is_map(index);
         }
         let within = |item: usize| Some(item).filter(|item| *item < self.tree.size());

@@ -1,5 +1,6 @@
 //! YAML and JSON as kubectl reads them: text in, flat trees of spans out.
 
+mod cell;
 mod characters;
 #[cfg(any(test, fuzzing))]
 pub mod equivalence;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::tree::{Cell, Shape, Tree, initials};
+use super::cell::{Cell, NUMBER_SHIFT, Shape, packed_key};
+use super::tree::Tree;
 use super::typing::{self, Scalar};
 use super::unescape;
 use crate::source::{Location, Origin, SourceFile};
@@ -17,8 +18,8 @@ use crate::source::{Location, Origin, SourceFile};
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     tree: &'a Tree,
-    index: u32,
-    present: bool,
+    /// The cell's index, and the shape behind any alias. As two words, a node is passed in registers.
+    packed: u32,
 }
 
 #[derive(Clone)]
@@ -40,53 +41,69 @@ pub enum Segment {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     pub(super) fn new(tree: &'a Tree, index: u32) -> Self {
-        Self { tree, index, present: true }
+        Self::of_cell(tree, index, tree.cells[index as usize])
     }
 
+    #[inline(always)]
+    fn of_cell(tree: &'a Tree, index: u32, cell: Cell) -> Self {
+        let target = if cell.is(Shape::Alias) { tree.cells[cell.alias_target() as usize] } else { cell };
+        Self { tree, packed: index << NUMBER_SHIFT | target.packed & 15 }
+    }
+
+    #[inline]
     pub fn index(self) -> u32 {
-        self.index
+        self.packed >> NUMBER_SHIFT
     }
 
+    #[inline]
     pub fn absent(self) -> Self {
-        Self { present: false, ..self }
+        Self { packed: self.index() << NUMBER_SHIFT | Shape::Absent as u32, ..self }
     }
 
     #[inline]
     fn written(self) -> Cell {
-        self.tree.cells[self.index as usize]
+        self.tree.cells[self.index() as usize]
     }
 
     /// The index and cell behind an alias.
     #[inline]
     fn resolved(self) -> (u32, Cell) {
         match self.written() {
-            alias if alias.shape() == Shape::Alias => {
-                (alias.alias_target(), self.tree.cells[alias.alias_target() as usize])
-            }
-            cell => (self.index, cell),
+            alias if alias.is(Shape::Alias) => (alias.alias_target(), self.tree.cells[alias.alias_target() as usize]),
+            cell => (self.index(), cell),
         }
     }
 
     #[inline]
     fn shape(self) -> Shape {
-        if self.present { self.resolved().1.shape() } else { Shape::Empty }
+        Shape::from_bits(self.packed)
+    }
+
+    #[inline]
+    fn bytes(self) -> &'a [u8] {
+        &self.tree.file.text.as_bytes()[self.resolved().1.range()]
     }
 
     /// Whether the key is written at all, even with a null value.
+    #[inline]
     pub fn is_written(self) -> bool {
-        self.present
+        self.shape() != Shape::Absent
     }
 
     /// Written, and not null. To Go, null and absent are the same.
     #[inline]
     pub fn exists(self) -> bool {
         match self.shape() {
-            Shape::Empty => false,
-            Shape::Plain => !typing::is_null(&self.tree.file.text.as_bytes()[self.resolved().1.range()]),
-            Shape::Tagged => self.scalar() != Some(Scalar::Null),
+            Shape::Absent | Shape::Empty => false,
+            Shape::Plain | Shape::Tagged => !self.is_null_scalar(),
             _ => true,
         }
+    }
+
+    fn is_null_scalar(self) -> bool {
+        if self.shape() == Shape::Plain { typing::is_null(self.bytes()) } else { self.decoded() == Scalar::Null }
     }
 
     pub fn existing(self) -> Option<Self> {
@@ -98,11 +115,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_map(self) -> bool {
-        matches!(self.shape(), Shape::BlockMap | Shape::FlowMap)
+        self.shape().is_map()
     }
 
     pub fn is_list(self) -> bool {
-        matches!(self.shape(), Shape::BlockList | Shape::FlowList)
+        self.shape().is_list()
     }
 
     pub fn is_flow(self) -> bool {
@@ -110,21 +127,22 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_alias(self) -> bool {
-        self.present && self.written().shape() == Shape::Alias
+        self.is_written() && self.written().is(Shape::Alias)
     }
 
+    #[inline]
     pub fn is_text(self) -> bool {
         match self.shape() {
+            Shape::Plain if typing::is_plainly_text(self.bytes()) => true,
             Shape::Wrapped | Shape::SingleQuoted | Shape::DoubleQuoted | Shape::Block => true,
             _ => matches!(self.scalar(), Some(Scalar::Text(_))),
         }
     }
 
     /// `None` for a collection.
-    #[inline]
     pub fn scalar(self) -> Option<Scalar<'a>> {
         match self.shape() {
-            Shape::Empty => Some(Scalar::Null),
+            Shape::Absent | Shape::Empty => Some(Scalar::Null),
             Shape::Plain | Shape::Merge => Some(typing::resolve(&self.tree.file.text[self.resolved().1.range()])),
             Shape::BlockMap | Shape::FlowMap | Shape::BlockList | Shape::FlowList => None,
             _ => Some(self.decoded()),
@@ -148,12 +166,18 @@ impl<'a> Node<'a> {
         })
     }
 
-    #[inline]
+    /// The commonest scalar, an unquoted string, without the cost of the others.
+    #[inline(always)]
+    fn plain_text(self) -> Option<&'a str> {
+        let cell = (self.shape() == Shape::Plain).then(|| self.resolved().1)?;
+        self.tree.file.text.get(cell.range()).filter(|text| typing::is_plainly_text(text.as_bytes()))
+    }
+
     pub fn str(self) -> Option<Cow<'a, str>> {
-        match self.scalar()? {
+        self.plain_text().map(Cow::Borrowed).or_else(|| match self.scalar()? {
             Scalar::Text(text) => Some(text),
             _ => None,
-        }
+        })
     }
 
     /// A string that is not empty.
@@ -162,13 +186,11 @@ impl<'a> Node<'a> {
     }
 
     /// Any scalar as text; empty for null and for collections.
-    #[inline]
     pub fn text(self) -> Cow<'a, str> {
-        match self.scalar() {
-            Some(Scalar::Text(text)) => text,
+        self.plain_text().map(Cow::Borrowed).unwrap_or_else(|| match self.scalar() {
             Some(Scalar::Null) | None => Cow::Borrowed(""),
-            Some(other) => other.into_text(),
-        }
+            Some(scalar) => scalar.into_text(),
+        })
     }
 
     pub fn is(self, text: &str) -> bool {
@@ -205,29 +227,45 @@ impl<'a> Node<'a> {
         }
     }
 
-    #[inline]
-    fn children(self, wanted: bool) -> impl Iterator<Item = Self> + use<'a> {
+    /// The index of the first descendant, and the cells of all.
+    #[inline(always)]
+    fn below(self, wanted: bool) -> (u32, &'a [Cell]) {
+        if !wanted {
+            return (0, &[]);
+        }
         let (index, cell) = self.resolved();
-        let (tree, mut next) = (self.tree, index + 1);
-        let end = if wanted { next + cell.descendants() } else { next };
+        (index + 1, &self.tree.cells[index as usize + 1..][..cell.descendants() as usize])
+    }
+
+    #[inline]
+    pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
+        let (tree, (mut next, mut cells)) = (self.tree, self.below(self.is_list()));
         std::iter::from_fn(move || {
-            (next < end).then(|| {
-                let child = Self::new(tree, next);
-                next += 1 + child.written().descendants();
-                child
-            })
+            let [item, rest @ ..] = cells else { return None };
+            let node = Self::of_cell(tree, next, *item);
+            (next, cells) = (next + 1 + item.descendants(), rest.get(item.descendants() as usize..)?);
+            Some(node)
         })
     }
 
-    pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
-        self.children(self.is_list())
+    /// The index of each key, with its cell and that of its value.
+    #[inline(always)]
+    fn cell_pairs(self) -> impl Iterator<Item = (u32, Cell, Cell)> + use<'a> {
+        let (mut next, mut cells) = self.below(self.is_map());
+        std::iter::from_fn(move || {
+            let [key, value, rest @ ..] = cells else { return None };
+            let index = next;
+            (next, cells) = (next + 2 + value.descendants(), rest.get(value.descendants() as usize..)?);
+            Some((index, *key, *value))
+        })
     }
 
     /// Keys and values as written: duplicates stay, and `<<` is a key like any other.
     #[inline]
     pub fn pairs(self) -> impl Iterator<Item = (Self, Self)> + use<'a> {
-        let mut children = self.children(self.is_map());
-        std::iter::from_fn(move || Some((children.next()?, children.next()?)))
+        let tree = self.tree;
+        self.cell_pairs()
+            .map(move |(index, key, value)| (Self::of_cell(tree, index, key), Self::of_cell(tree, index + 1, value)))
     }
 
     /// The maps that a `<<` brings in, the one that wins first.
@@ -235,46 +273,55 @@ impl<'a> Node<'a> {
         self.items().chain(self.is_map().then_some(self))
     }
 
+    #[inline]
     pub fn is_merge_key(self) -> bool {
-        self.written().shape() == Shape::Merge
+        self.shape() == Shape::Merge && !self.is_alias()
     }
 
     /// The value of a key. The last one written wins, even if `<<` brings it.
     #[inline]
     pub fn get(self, name: &str) -> Self {
-        if self.present { self.look_up(name) } else { self }
-    }
-
-    fn look_up(self, name: &str) -> Self {
-        let (mut found, (map, cell)) = (self.absent(), self.resolved());
-        let (cells, text) = (&*self.tree.cells, self.tree.file.text.as_bytes());
-        let (initials, mut index) = (initials(name.as_bytes()), map + 1);
-        let end = if self.is_map() { index + cell.descendants() } else { index };
-        while index < end {
-            let (key, value) = (cells[index as usize], Self::new(self.tree, index + 1));
-            if key.shape() != Shape::Plain {
-                found = Self::new(self.tree, index).offers(name, value).unwrap_or(found);
-            } else if key.may_be(initials, name.len()) && &text[key.range()] == name.as_bytes() {
-                found = value;
-            }
-            index += 2 + value.written().descendants();
+        if self.is_map() {
+            self.look_up(name, packed_key(Shape::Plain, name.bytes().next().unwrap_or_default(), name.len()))
+        } else {
+            self.absent()
         }
-        found
     }
 
-    /// What a key that is not plain, and its value, give for a name.
     #[inline(never)]
-    fn offers(self, name: &str, value: Self) -> Option<Self> {
-        match self.is_merge_key() {
-            true => value.merged_maps().map(|map| map.get(name)).find(|merged| merged.present),
-            false => (self.text() == name).then_some(value),
+    fn look_up(self, name: &str, packed: u32) -> Self {
+        let mut found = None;
+        for (index, key, _) in self.cell_pairs() {
+            if key.packed == packed {
+                found = Some(index);
+            } else if !key.is(Shape::Plain) {
+                return self.look_up_by_text(name);
+            }
         }
+        match found.map(|index| (Self::new(self.tree, index), Self::new(self.tree, index + 1))) {
+            Some((key, value)) if key.bytes() == name.as_bytes() => value,
+            Some(_) => self.look_up_by_text(name),
+            None => self.absent(),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_by_text(self, name: &str) -> Self {
+        self.pairs().fold(self.absent(), |found, (key, value)| match key.shape() {
+            _ if key.is_merge_key() => {
+                value.merged_maps().map(|map| map.get(name)).find(|merged| merged.is_written()).unwrap_or(found)
+            }
+            Shape::Plain if key.bytes() == name.as_bytes() => value,
+            Shape::Plain => found,
+            _ if key.text() == name => value,
+            _ => found,
+        })
     }
 
     /// `get` along a path with dots.
     pub fn at(self, path: &str) -> Self {
         let (mut node, mut rest) = (self, path);
-        while node.present && !rest.is_empty() {
+        while node.is_written() && !rest.is_empty() {
             let length = rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len());
             node = if length == 0 { node } else { node.get(&rest[..length]) };
             rest = rest.get(length + 1..).unwrap_or_default();
@@ -347,7 +394,7 @@ impl<'a> Node<'a> {
 
     /// The key that this value belongs to.
     pub fn key(self) -> Option<Self> {
-        let before = Self::new(self.tree, self.index.checked_sub(1)?);
+        let before = Self::new(self.tree, self.index().checked_sub(1)?);
         before.written().is_key().then_some(before)
     }
 
@@ -358,7 +405,7 @@ impl<'a> Node<'a> {
             let length = memchr::memchr2(b'\n', b'\r', &file.text.as_bytes()[range.clone()]);
             range.start..length.map_or(range.end, |length| range.start + length)
         };
-        let is_short = self.present
+        let is_short = self.is_written()
             && !matches!(self.written().shape(), Shape::Empty | Shape::Block | Shape::BlockMap | Shape::BlockList);
         let range = match self.key() {
             Some(key) if !is_short => key.range(),

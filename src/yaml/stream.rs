@@ -45,10 +45,10 @@ pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
         })
     };
     let documents: Vec<Document> = if file.text.len() < PARALLEL_BYTES {
-        let mut builder = Builder::default();
+        let mut builder = Builder::for_text(&file.text);
         pieces.into_iter().filter_map(|piece| read(&mut builder, piece)).collect()
     } else {
-        pieces.into_par_iter().map_init(Builder::default, read).flatten_iter().collect()
+        pieces.into_par_iter().map_init(|| Builder::for_text(&file.text), read).flatten_iter().collect()
     };
     if nodes.into_inner() > limits::NODES_PER_FILE {
         let message = format!("this file is past the limit of {} values", limits::NODES_PER_FILE);
@@ -150,16 +150,10 @@ fn read_yaml(text: &str, mut range: Range<usize>, builder: &mut Builder) -> Resu
     if text[range.clone()].starts_with('\u{feff}') {
         range.start += '\u{feff}'.len_utf8();
     }
-    let characters = characters::survey(text, range.clone())?;
-    if let Some(offset) = characters.unicode_break {
-        return Err(Refusal::new(
-            offset,
-            "kubectl reads this character (U+0085, U+2028 or U+2029) as a line break; remove or escape it",
-        ));
-    }
-    if fast::read(text, range.clone(), characters, builder).is_some() {
+    if fast::read(text, range.clone(), builder).is_some() {
         return Ok(None);
     }
+    characters::check(text, range.clone())?;
     let mut offset = library::read(text, range.clone(), builder)?.max(builder.last_end);
     for line in text.get(offset..range.end).unwrap_or_default().split_inclusive(['\n', '\r']) {
         let content = line.strip_prefix("...").or_else(|| line.strip_prefix("---")).unwrap_or(line).trim_start();

@@ -56,6 +56,16 @@ pub(super) fn typed(text: &str) -> Option<Scalar<'static>> {
     }
 }
 
+/// A quick test that most strings pass, and nothing else.
+#[inline(always)]
+pub(super) fn is_plainly_text(text: &[u8]) -> bool {
+    match text {
+        [b':'..=u8::MAX, _, _, _, _, _, ..] => true,
+        [first, ..] => !matches!(first | 0x20, 0..=b'9' | b'f' | b'n' | b'o' | b't' | b'y' | b'~') || text == b"name",
+        [] => false,
+    }
+}
+
 #[inline]
 pub(super) fn is_null(text: &[u8]) -> bool {
     matches!(text, b"~" | b"null" | b"Null" | b"NULL")

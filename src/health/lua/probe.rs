@@ -5,6 +5,7 @@
 //! callers must not hold every throw against the script.
 
 use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
 use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -94,7 +95,7 @@ struct Prober<'a> {
     runner: &'a dyn ScriptRunner,
     probes: Vec<Probe>,
     seen: FxHashMap<String, usize>,
-    values: FxHashMap<String, Vec<Value>>,
+    values: FxHashMap<String, Rc<[Value]>>,
     spent: Duration,
 }
 
@@ -118,7 +119,7 @@ pub fn examine(script: &Script<'_>, created: Value, runner: &dyn ScriptRunner) -
     }
     prober.probe(&observed);
     if prober.reading.mentions("conditions") {
-        for conditions in prober.values_for("conditions") {
+        for conditions in prober.values_for("conditions").iter().cloned() {
             let mut object = observed.clone();
             set(&mut object, "/status/conditions", conditions);
             prober.probe(&object);
@@ -147,14 +148,15 @@ impl Prober<'_> {
         self.spent < limits::SCRIPT_TIME
     }
 
-    fn probe(&mut self, object: &Value) -> Option<Probe> {
+    /// The index of the probe of this object.
+    fn probe(&mut self, object: &Value) -> Option<usize> {
         let key = object.to_string();
         if !self.seen.contains_key(&key) && self.has_time() && self.probes.len() < MOST_PROBES {
             let probe = self.run(object.clone());
             self.seen.insert(key.clone(), self.probes.len());
             self.probes.push(probe);
         }
-        self.seen.get(&key).map(|index| self.probes[*index].clone())
+        self.seen.get(&key).copied()
     }
 
     /// Makes up as much of a spec as the script needs to get past it, since the real one is unknown.
@@ -176,7 +178,7 @@ impl Prober<'_> {
             set(
                 &mut object,
                 field,
-                self.values_for(last_key(field)).into_iter().next().filter(|_| !is_indexed).unwrap_or(json!({})),
+                self.values_for(last_key(field)).first().cloned().filter(|_| !is_indexed).unwrap_or(json!({})),
             );
             probe = self.run(object);
         }
@@ -186,21 +188,26 @@ impl Prober<'_> {
 
     fn walk(&mut self, mut object: Value, walk: usize) {
         for step in 0..STEPS_PER_WALK {
-            let Some(probe) = self.probe(&object) else { return };
-            for field in &probe.run.missing {
-                let odds = if is_status(field) || probe.blamed_field(&self.reading) == Some(field) { 3 } else { 1 };
-                let values = self.values_for(last_key(field));
-                if choose(4, (walk, step, field)) < odds && field != "/metadata/deletionTimestamp" {
-                    set(&mut object, field, values[choose(values.len(), (field, walk))].clone());
-                }
+            let Some(probe) = self.probe(&object).map(|index| &self.probes[index]) else { return };
+            if probe.run.missing.is_empty() {
+                return;
+            }
+            let blamed = probe.blamed_field(&self.reading);
+            let is_chosen = |field: &&String| {
+                let odds = if is_status(field) || blamed == Some(field) { 3 } else { 1 };
+                choose(4, (walk, step, *field)) < odds && *field != "/metadata/deletionTimestamp"
+            };
+            for field in probe.run.missing.iter().filter(is_chosen).cloned().collect::<Vec<_>>() {
+                let values = self.values_for(last_key(&field));
+                set(&mut object, &field, values[choose(values.len(), (&field, walk))].clone());
             }
         }
     }
 
     /// Never empty.
-    fn values_for(&mut self, field: &str) -> Vec<Value> {
+    fn values_for(&mut self, field: &str) -> Rc<[Value]> {
         let reading = &self.reading;
-        self.values.entry(field.to_owned()).or_insert_with(|| plausible_values(reading, field)).clone()
+        Rc::clone(self.values.entry(field.to_owned()).or_insert_with(|| plausible_values(reading, field).into()))
     }
 
     fn stale(&mut self) -> Option<Probe> {

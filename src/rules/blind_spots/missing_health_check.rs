@@ -48,7 +48,7 @@ fn readiness(app: &App<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<
 }
 
 fn help(group_kind: &str, crd: Option<&Resource>) -> String {
-    let starter = text::indented(&starter_check(group_kind, crd.map(StatusSchema::of)), 2);
+    let starter = starter_check(group_kind, crd.map(StatusSchema::of));
     format!(
         "Add a check to the `data` of argocd-cm, such as:\n{starter}\nIf you have one, pass argocd-cm with `--context`."
     )

@@ -33,7 +33,7 @@ impl Examined<'_> {
 
     pub fn is_for_built_in_kind(&self) -> bool {
         facts::kubernetes().is_built_in(self.check.key.split_once('/').map_or("", |(group, _)| group))
-            && !keys::is_pattern(&self.check.key)
+            && !self.check.is_pattern
     }
 }
 
@@ -44,20 +44,24 @@ pub fn shown_by(probe: &Probe) -> String {
 }
 
 pub fn examine_all<'a>(app: &App<'a>) -> Vec<Examined<'a>> {
+    let checks = &app.cluster.own.customizations.checks;
+    if checks.is_empty() {
+        return Vec::new();
+    }
+    let in_sight: Vec<(String, &Resource)> = app.cluster.crds().map(|crd| (defined_kind(crd), crd)).collect();
     let examine = |check: &'a Arc<UserCheck>| {
         let reading = Reading::of(&check.code.text);
         // A wildcard script that looks at the kind treats each differently, and is tried on one only.
-        let speaks_for_all = !keys::is_pattern(&check.key) || !reading.mentions("kind");
-        let judges = |crd: &&Resource| matches!(app.checks.for_kind(&defined_kind(crd)), Check::User(own) if own.key == check.key);
-        let mut crds: Vec<&Resource> = app
-            .cluster
-            .crds()
-            .filter(|crd| speaks_for_all && keys::covers(&check.key, &defined_kind(crd)))
-            .filter(judges)
+        let speaks_for_all = !check.is_pattern || !reading.mentions("kind");
+        let judges = |kind: &str| matches!(app.checks.for_kind(kind), Check::User(own) if own.key == check.key);
+        let mut crds: Vec<&Resource> = in_sight
+            .iter()
+            .filter(|(kind, _)| speaks_for_all && keys::covers(&check.key, kind) && judges(kind))
+            .map(|(_, crd)| *crd)
             .collect();
         crds.sort_by_key(|crd| &crd.name);
         let script = app.checks.script(check);
-        let created = new_object(&check.key, crds.first().copied().filter(|_| !keys::is_pattern(&check.key)));
+        let created = new_object(&check.key, crds.first().copied().filter(|_| !check.is_pattern));
         Examined {
             check,
             open_libs: script.open_libs,
@@ -66,7 +70,7 @@ pub fn examine_all<'a>(app: &App<'a>) -> Vec<Examined<'a>> {
             crds,
         }
     };
-    app.cluster.own.customizations.checks.iter().map(examine).collect()
+    checks.iter().map(examine).collect()
 }
 
 /// An object of the kind as the API server stores it, before any controller has seen it.

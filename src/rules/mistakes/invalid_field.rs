@@ -28,7 +28,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 }
 
 fn metadata_mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
-    let metadata = resource.root().get("metadata");
+    let metadata = resource.metadata();
     let maps = ["labels", "annotations"].map(|field| metadata.get(field));
     let is_suspect = maps[0].pairs().any(|(_, value)| !value.is_text());
     let labels = is_suspect.then(|| maps[0].entries()).into_iter().flatten().map(|entry| entry.value);

@@ -8,24 +8,28 @@ mod values;
 
 use std::ops::Range;
 
-use self::scan::{Scanner, is_blank};
-use super::characters::Characters;
+use self::scan::{Place, Scanner, is_blank};
+use self::values::Key;
+use super::cell::Shape;
 use super::library;
-use super::tree::{Builder, Shape};
+use super::tree::Builder;
 use crate::limits;
 
 /// The indentation of the line after the last.
 const END: isize = -1;
 const MOST_ANCHORS: usize = 64;
+/// Near the limit, the library decides.
+const MOST_NODES: usize = limits::NODES_PER_DOCUMENT - limits::NESTING * 4 - library::FREE_EXPANSION;
 
 struct Reader<'a> {
-    text: &'a str,
-    tree: &'a mut Builder,
-    at: usize,
+    scan: Scanner<'a>,
+    tree: Builder,
+    here: Place,
     line_start: usize,
-    /// Of the line whose first token is at `at`, after `next_line`.
+    /// Of the line whose first token is `here`, after `next_line`.
     indent: isize,
-    passed_comment: bool,
+    /// Where the last comment started.
+    comment: usize,
     depth: usize,
     /// Names and their cells, in the order written.
     anchors: Vec<(&'a str, usize)>,
@@ -33,110 +37,97 @@ struct Reader<'a> {
     aliased: usize,
 }
 
-pub(super) fn read(text: &str, range: Range<usize>, characters: Characters, tree: &mut Builder) -> Option<()> {
-    if characters.unusual {
+pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Option<()> {
+    // The scanner would take this for half of a CRLF.
+    if text[..range.end].ends_with('\r') {
         return None;
     }
     tree.restart(range.start);
+    let scan = Scanner::new(&text[..range.end]);
     let mut reader = Reader {
-        text: &text[..range.end],
-        tree,
-        at: range.start,
+        here: scan.place(range.start),
+        scan,
+        tree: std::mem::take(tree),
         line_start: range.start,
         indent: END,
-        passed_comment: false,
+        comment: 0,
         depth: 0,
         anchors: Vec::new(),
         aliased: 0,
     };
-    reader.next_line()?;
-    if reader.indent != END {
-        reader.node(END)?;
-    }
-    (reader.indent == END).then_some(())
+    let outcome = reader.document();
+    *tree = reader.tree;
+    outcome
 }
 
-impl<'a> Reader<'a> {
-    #[inline(always)]
-    fn scan(&self) -> Scanner<'a> {
-        Scanner(self.text.as_bytes())
-    }
-
-    #[inline(always)]
-    fn byte(&self, at: usize) -> u8 {
-        self.scan().byte(at)
+impl Reader<'_> {
+    fn document(&mut self) -> Option<()> {
+        self.line_from(self.here.at)?;
+        if self.indent != END {
+            self.node(END)?;
+        }
+        (self.indent == END).then_some(())
     }
 
     /// From the start of a line to the next token, over blank lines and comments.
     #[inline(always)]
+    fn line_from(&mut self, start: usize) -> Option<()> {
+        self.line_start = start;
+        self.here = self.scan.after_spaces(start);
+        self.indent = (self.here.at - start) as isize;
+        if self.here.byte > b'.' { Some(()) } else { self.settle_on_token() }
+    }
+
+    fn settle_on_token(&mut self) -> Option<()> {
+        while matches!(self.here.byte, b'\n' | b'\r' | b'#') {
+            if self.here.at >= self.scan.text.len() {
+                self.indent = END;
+                return Some(());
+            }
+            self.line_start = self.line_end()? + 1;
+            self.here = self.scan.after_spaces(self.line_start);
+        }
+        self.indent = (self.here.at - self.line_start) as isize;
+        (self.here.byte != b'\t' && !(self.indent == 0 && self.scan.is_marker(self.here.at))).then_some(())
+    }
+
+    /// The line feed, if only blanks and a comment come before it.
+    fn line_end(&mut self) -> Option<usize> {
+        let rest = self.scan.after_spaces(self.here.at);
+        match rest.byte {
+            b'\n' | b'\r' => {}
+            b'#' if rest.at == self.line_start || self.scan.byte(rest.at - 1) == b' ' => self.comment = rest.at,
+            _ => return None,
+        }
+        self.scan.line_feed(rest.at)
+    }
+
+    #[inline(always)]
     fn next_line(&mut self) -> Option<()> {
-        while self.at < self.text.len() {
-            self.line_start = self.at;
-            self.at = self.scan().after_spaces(self.at);
-            match self.byte(self.at) {
-                b'/'.. => {}
-                b'\n' | b'\r' | b'#' => {
-                    self.passed_comment |= self.byte(self.at) == b'#';
-                    self.at = self.scan().line_feed(self.at) + 1;
-                    continue;
-                }
-                b'\t' => return None,
-                _ if self.at == self.line_start && self.scan().is_marker(self.at) => return None,
-                _ => {}
-            }
-            self.indent = (self.at - self.line_start) as isize;
-            return Some(());
-        }
-        self.indent = END;
-        Some(())
-    }
-
-    /// Past the rest of a line that may hold only a comment.
-    #[inline(always)]
-    fn end_line(&mut self) -> Option<()> {
-        self.passed_comment = false;
-        if self.byte(self.at) != b'\n' {
-            let next = self.scan().after_spaces(self.at);
-            match self.byte(next) {
-                b'\n' | b'\r' => {}
-                b'#' if self.byte(next - 1) == b' ' => self.passed_comment = true,
-                _ => return None,
-            }
-            self.at = self.scan().line_feed(next);
-        }
-        self.at += 1;
-        Some(())
+        let line_feed = if self.here.byte == b'\n' { self.here.at } else { self.line_end()? };
+        self.line_from(line_feed + 1)
     }
 
     #[inline(always)]
-    fn at_dash(&self) -> bool {
-        self.byte(self.at) == b'-' && is_blank(self.byte(self.at + 1))
-    }
-
-    #[inline(always)]
-    fn at_line_end(&self) -> bool {
-        matches!(self.byte(self.at), b'\n' | b'\r' | b'#')
-    }
-
     fn descend(&mut self) -> Option<()> {
         self.depth += 1;
         (self.depth < limits::NESTING).then_some(())
     }
 
-    /// Near the limit, the library decides.
+    #[inline(always)]
     fn has_room(&self) -> Option<()> {
-        (self.tree.size() < limits::NODES_PER_DOCUMENT - limits::NESTING * 4 - library::FREE_EXPANSION).then_some(())
+        (self.tree.size() < MOST_NODES).then_some(())
     }
 
-    /// Any node that starts at `at`. Like every block reader here, it ends on the next line's token.
+    /// Any node that starts here. Like every block reader, it ends on the next line's token.
     #[inline(always)]
     fn node(&mut self, parent: isize) -> Option<()> {
-        let column = (self.at - self.line_start) as isize;
-        if self.at_dash() {
+        let column = (self.here.at - self.line_start) as isize;
+        if self.here.is_dash() {
             self.list(column)
         } else if let Some(key) = self.key() {
             self.map(column, key)
-        } else if parent == END || (self.indent == column && matches!(self.byte(self.at), b'|' | b'>')) {
+        } else if parent == END {
             None
         } else {
             self.value(parent)
@@ -148,38 +139,36 @@ impl<'a> Reader<'a> {
         let list = self.tree.open_block(Shape::BlockList);
         loop {
             self.has_room()?;
-            self.at = self.scan().after_gap(self.at + 1);
-            match self.byte(self.at) {
+            self.here = self.scan.after_gap(self.here.at + 1);
+            match self.here.byte {
                 b'\n' | b'\r' | b'#' => self.value_below(column, false)?,
                 b'&' | b'*' => self.anchored(column, false)?,
                 _ => self.node(column)?,
             }
-            if self.indent != column || !self.at_dash() {
-                break;
+            if self.indent != column || !self.here.is_dash() {
+                return self.close(list, column);
             }
         }
-        self.close(list, column)
     }
 
-    fn map(&mut self, column: isize, mut key: (Shape, usize)) -> Option<()> {
+    fn map(&mut self, column: isize, mut key: Key) -> Option<()> {
         self.descend()?;
         let map = self.tree.open_block(Shape::BlockMap);
         loop {
             self.has_room()?;
-            let (shape, colon) = key;
-            self.tree.key(shape, self.at..colon, self.text);
-            self.at = self.scan().after_gap(colon + 1);
-            match self.byte(self.at) {
+            self.tree.key(key.shape, self.here.at..key.end as usize, self.here.byte);
+            self.here = self.scan.after_gap(key.end as usize + 1);
+            match self.here.byte {
+                b'/'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => self.plain(column)?,
                 b'\n' | b'\r' | b'#' => self.value_below(column, true)?,
                 b'&' | b'*' => self.anchored(column, true)?,
                 _ => self.value(column)?,
             }
             if self.indent != column {
-                break;
+                return self.close(map, column);
             }
             key = self.key()?;
         }
-        self.close(map, column)
     }
 
     #[inline(always)]
@@ -191,11 +180,10 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn value_below(&mut self, column: isize, under_key: bool) -> Option<()> {
-        self.end_line()?;
         self.next_line()?;
         if self.indent > column {
             self.node(column)
-        } else if under_key && self.indent == column && self.at_dash() {
+        } else if under_key && self.indent == column && self.here.is_dash() {
             self.list(column)
         } else {
             self.tree.empty();
@@ -206,18 +194,20 @@ impl<'a> Reader<'a> {
     /// An alias, or a value with an anchor, after a key or a dash.
     #[inline(never)]
     fn anchored(&mut self, column: isize, under_key: bool) -> Option<()> {
-        let start = self.at;
-        let length = self.text.bytes().skip(start + 1).take_while(|byte| library::is_in_anchor_name(*byte)).count();
-        self.at += 1 + length;
-        let name = self.text.get(start + 1..self.at).filter(|_| length > 0 && is_blank(self.byte(self.at)))?;
-        if self.byte(start) == b'*' {
-            self.alias(name, start..self.at)?;
-            self.end_line()?;
+        let (mark, text) = (self.here, self.scan.text);
+        let length = text.get(mark.at + 1..)?.bytes().take_while(|byte| library::is_in_anchor_name(*byte)).count();
+        let end = mark.at + 1 + length;
+        let name = text.get(mark.at + 1..end).filter(|_| length > 0 && is_blank(self.scan.byte(end)))?;
+        self.here = self.scan.after_spaces(end);
+        if mark.byte == b'*' {
+            self.alias(name, mark.at..end)?;
             return self.next_line();
         }
         (self.anchors.len() < MOST_ANCHORS).then(|| self.anchors.push((name, self.tree.size())))?;
-        self.at = self.scan().after_spaces(self.at);
-        if self.at_line_end() { self.value_below(column, under_key) } else { self.value(column) }
+        match self.here.byte {
+            b'\n' | b'\r' | b'#' => self.value_below(column, under_key),
+            _ => self.value(column),
+        }
     }
 
     /// Takes only what is sure to be within the limits: small values that hold no alias themselves.
@@ -225,8 +215,10 @@ impl<'a> Reader<'a> {
         let (_, target) = *self.anchors.iter().rfind(|(anchor, _)| *anchor == name)?;
         let cell = self.tree.cell(target);
         let (size, is_open) = (1 + cell.descendants() as usize, cell.end == 0);
+        let is_merged = self.tree.cell(self.tree.size() - 1).shape() == Shape::Merge;
         self.aliased += size + cell.range().len() / library::BYTES_PER_NODE;
         let is_simple = !is_open
+            && (!is_merged || cell.shape().is_map())
             && self.aliased <= library::FREE_EXPANSION
             && self.depth + size < limits::NESTING
             && (target..target + size).all(|index| self.tree.cell(index).shape() != Shape::Alias);

@@ -1,0 +1,60 @@
+//! What an analysis comes to.
+
+use std::sync::Arc;
+
+use super::Tally;
+use crate::config::Settings;
+use crate::finding::Finding;
+use crate::forecast::Forecast;
+use crate::model::{ApplicationInput, Coverage, Grouping};
+use crate::source::Problem;
+use crate::triage::baseline::BaselineEntry;
+
+#[derive(Clone, Debug)]
+pub struct ApplicationSummary {
+    pub name: String,
+    pub grouping: Grouping,
+    pub resources: usize,
+    pub coverage: Coverage,
+    pub reasons: Vec<String>,
+}
+
+impl ApplicationSummary {
+    pub(super) fn of(application: &ApplicationInput) -> Self {
+        Self {
+            name: application.name.clone(),
+            grouping: application.grouping,
+            resources: application.resources.len(),
+            coverage: application.coverage(),
+            reasons: application.gaps.iter().chain(&application.remarks).cloned().collect(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub findings: Vec<Finding>,
+    pub problems: Vec<Problem>,
+    pub applications: Vec<ApplicationSummary>,
+    /// Only if they were asked for.
+    pub forecasts: Vec<Arc<Forecast>>,
+    /// The declared facts of each cluster, as lines to read.
+    pub assumptions: Vec<(String, Vec<String>)>,
+    pub tally: Tally,
+    pub suppressed: usize,
+    /// Findings that the baseline, or the revision compared with, has too.
+    pub known: Vec<Finding>,
+    pub stale: Vec<BaselineEntry>,
+}
+
+/// A problem if fewer applications were checked in full than the settings ask.
+pub fn coverage_shortfall(analysis: &Analysis, settings: &Settings) -> Option<Problem> {
+    let (least, all) = (usize::from(settings.min_coverage?), analysis.applications.len());
+    let full = analysis.applications.iter().filter(|application| application.coverage == Coverage::Full).count();
+    (full * 100 < least * all).then(|| {
+        Problem::new(format!(
+            "only {full} of {all} applications ({}%) were checked in full, and {least}% must be",
+            full * 100 / all
+        ))
+    })
+}

@@ -1,0 +1,38 @@
+//! What an analysis starts from.
+
+use std::sync::Arc;
+
+use crate::model::{ApplicationInput, Given};
+use crate::source::Problem;
+use crate::trace::Rendering;
+use crate::yaml::Tree;
+
+/// All that was read.
+#[derive(Clone, Default)]
+pub struct Input {
+    /// With distinct names, in order.
+    pub applications: Vec<ApplicationInput>,
+    pub renderings: Vec<Arc<Rendering>>,
+    pub given: Given,
+    /// For each entry of the settings' `clusters`, with `given` included.
+    pub given_by_cluster: Vec<Given>,
+    pub problems: Vec<Problem>,
+    pub tally: Tally,
+}
+
+impl Input {
+    pub(super) fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+        std::iter::once(&self.given).chain(&self.given_by_cluster).flat_map(|given| {
+            given.context.iter().chain(&given.snapshot).map(|resource| resource.tree()).chain(&given.documents)
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub files: usize,
+    /// Documents that are no manifests.
+    pub passed_over: usize,
+    /// What else the reader should know of what was left out.
+    pub notices: Vec<String>,
+}
