@@ -16,9 +16,9 @@ use serde::Deserialize;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_synclint");
-const MOST_ROUNDS: usize = 11;
+const MOST_ROUNDS: usize = 21;
 /// A slow contender gets fewer rounds.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(30);
 const POLICY: &str = "package main\n\ndeny contains \"long deadline\" if input.spec.progressDeadlineSeconds > 1800\n";
 
 /// A claim, a Service and a Deployment that mounts the claim and needs a ConfigMap, in a wave of their own.
@@ -64,24 +64,51 @@ fn manifests_in(folder: &Path) -> Fallible<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The median wall time in milliseconds.
-fn time(mut work: impl FnMut() -> Fallible<()>) -> Fallible<f64> {
-    let (start, mut rounds) = (Instant::now(), Vec::new());
-    while rounds.len() < MOST_ROUNDS && start.elapsed() < PATIENCE {
-        let round = Instant::now();
-        work()?;
-        rounds.push(round.elapsed());
+type Work<'a> = Box<dyn Fn() -> Fallible<()> + 'a>;
+
+/// The median wall time of each in milliseconds. They take turns, so a slow spell of the machine hits all alike.
+fn time(contenders: &[(&str, Work<'_>)]) -> Vec<Fallible<f64>> {
+    let mut times: Vec<Fallible<Vec<Duration>>> = contenders.iter().map(|_| Ok(Vec::new())).collect();
+    for _ in 0..MOST_ROUNDS {
+        for ((_, work), rounds) in contenders.iter().zip(&mut times) {
+            let Some(so_far) = rounds.as_mut().ok().filter(|so_far| so_far.iter().sum::<Duration>() < PATIENCE) else {
+                continue;
+            };
+            let start = Instant::now();
+            match work() {
+                Ok(()) => so_far.push(start.elapsed()),
+                Err(why) => *rounds = Err(why),
+            }
+        }
     }
-    rounds.sort();
-    Ok(rounds[rounds.len() / 2].as_secs_f64() * 1000.0)
+    let median = |mut rounds: Vec<Duration>| {
+        rounds.sort();
+        rounds[rounds.len() / 2].as_secs_f64() * 1000.0
+    };
+    times.into_iter().map(|rounds| rounds.map(median)).collect()
 }
 
 /// Exit code 1 stands for findings in all of these programs.
-fn time_program(program: &str, arguments: &[&str]) -> Fallible<f64> {
-    time(|| match Command::new(program).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).status()?.code() {
-        Some(0 | 1) => Ok(()),
-        other => Err(format!("it ended with {other:?}").into()),
+fn program<'a>(name: &'a str, arguments: &'a [&str]) -> Work<'a> {
+    Box::new(move || {
+        match Command::new(name).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).status()?.code() {
+            Some(0 | 1) => Ok(()),
+            other => Err(format!("it ended with {other:?}").into()),
+        }
     })
+}
+
+fn yardstick(file: &Path) -> Fallible<()> {
+    let text = fs::read_to_string(file)?;
+    // After an error, its iterator gives that error for ever.
+    let documents = serde_yaml::Deserializer::from_str(&text);
+    black_box(documents.map_while(|document| serde_yaml::Value::deserialize(document).ok()).count());
+    Ok(())
+}
+
+fn floor(file: &Path) -> Fallible<()> {
+    black_box(memchr::memchr_iter(b'\n', &fs::read(file)?).count());
+    Ok(())
 }
 
 /// Needs GNU time.
@@ -108,51 +135,43 @@ fn main() -> Fallible<()> {
     fs::write(&policy, POLICY)?;
     fs::write(&small, workload(0))?;
     let files = manifests_in(&folder)?;
-    let [folder, policy, small] = [&folder, &policy, &small].map(|path| path.to_string_lossy());
-    let check = |jobs: &'static str| ["check", "--app-per=file", jobs, &folder];
-
-    let yardstick = time(|| {
-        for file in &files {
-            let text = fs::read_to_string(file)?;
-            // After an error, its iterator gives that error for ever.
-            black_box(
-                serde_yaml::Deserializer::from_str(&text)
-                    .map_while(|document| serde_yaml::Value::deserialize(document).ok())
-                    .count(),
-            );
-        }
-        Ok(())
-    })?;
-    let floor = time(|| {
-        files.iter().try_for_each(|file| Ok(_ = black_box(memchr::memchr_iter(b'\n', &fs::read(file)?).count())))
-    });
-    let rows = [
-        ("yardstick: serde_yaml into Value", Ok(yardstick)),
-        ("floor: read and count lines", floor),
-        ("synclint, one thread", time_program(BINARY, &check("--jobs=1"))),
-        ("synclint, two threads", time_program(BINARY, &check("--jobs=2"))),
-        ("kube-linter", time_program("kube-linter", &["lint", &folder])),
-        ("conftest, one rule", time_program("conftest", &["test", "--policy", &policy, &folder])),
-        (
-            "kubeconform, no schemas",
-            time_program(
-                "kubeconform",
-                &["-schema-location", &scratch.path().to_string_lossy(), "-ignore-missing-schemas", &folder],
-            ),
-        ),
+    let [folder, policy, small, no_schemas] = [&*folder, &policy, &small, scratch.path()].map(Path::to_string_lossy);
+    let [one_thread, two_threads] = ["--jobs=1", "--jobs=2"].map(|jobs| ["check", "--app-per=file", jobs, &folder]);
+    let (one_file, lint) = (["check", &small], ["lint", &folder]);
+    let test = ["test", "--policy", &policy, &folder];
+    let conform = ["-schema-location", &no_schemas, "-ignore-missing-schemas", &folder];
+    let own: [(&str, Work<'_>); 5] = [
+        ("yardstick: serde_yaml into Value", Box::new(|| files.iter().try_for_each(|file| yardstick(file)))),
+        ("floor: read and count lines", Box::new(|| files.iter().try_for_each(|file| floor(file)))),
+        ("synclint, one thread", program(BINARY, &one_thread)),
+        ("synclint, two threads", program(BINARY, &two_threads)),
+        ("synclint, one small file", program(BINARY, &one_file)),
     ];
+    let peers = [
+        ("kube-linter", program("kube-linter", &lint)),
+        ("conftest, one rule", program("conftest", &test)),
+        ("kubeconform, no schemas", program("kubeconform", &conform)),
+    ];
+    let contenders: Vec<_> = own.into_iter().chain(peers).collect();
+    let times = time(&contenders);
 
     let mut out = io::stdout();
     let bytes: u64 = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
     writeln!(out, "{} files, {:.1} MB; median wall time", files.len(), bytes as f64 / 1e6)?;
-    for (name, measured) in rows {
-        match measured {
-            Ok(milliseconds) => writeln!(out, "{name:<34}{milliseconds:>10.1} ms {:>7.2}x", yardstick / milliseconds)?,
+    for ((name, _), measured) in contenders.iter().zip(&times) {
+        match (measured, &times[0]) {
+            (Ok(own), Ok(yardstick)) if !name.ends_with("small file") => {
+                writeln!(out, "{name:<34}{own:>10.1} ms {:>7.2}x", yardstick / own)?
+            }
+            (Ok(own), _) => writeln!(out, "{name:<34}{own:>10.1} ms")?,
+            (Err(why), _) => writeln!(out, "{name:<34} not measured: {why}")?,
+        }
+    }
+    for (name, arguments) in [("peak memory, one thread", one_thread), ("peak memory, two threads", two_threads)] {
+        match peak_megabytes(&arguments) {
+            Ok(peak) => writeln!(out, "{name:<34}{peak:>10.1} MB")?,
             Err(why) => writeln!(out, "{name:<34} not measured: {why}")?,
         }
     }
-    writeln!(out, "{:<34}{:>10.1} ms", "synclint, one small file", time_program(BINARY, &["check", &small])?)?;
-    let memory = peak_megabytes(&check("--jobs=2"))
-        .map_or_else(|why| format!(" not measured: {why}"), |peak| format!("{peak:>10.1} MB"));
-    Ok(writeln!(out, "{:<34}{memory}", "synclint, peak memory")?)
+    Ok(())
 }

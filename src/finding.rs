@@ -70,6 +70,11 @@ pub struct ResourceName {
     pub name: String,
 }
 
+/// The group of `group/version` or `group/Kind`; empty for the core group.
+pub fn group_of(name: &str) -> &str {
+    name.bytes().position(|byte| byte == b'/').map_or("", |slash| &name[..slash])
+}
+
 impl Display for ResourceName {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}/{}", self.kind, self.name)
@@ -144,7 +149,7 @@ impl Finding {
     /// Stays the same when lines move or messages are reworded. Baselines store it: never change it.
     pub fn fingerprint(&self) -> String {
         let resource = &self.resource;
-        let group = resource.api_version.split_once('/').map_or("", |(group, _)| group);
+        let group = group_of(&resource.api_version);
         let namespace = resource.namespace.as_deref().unwrap_or_default();
         let parts = [self.rule, &self.application, group, &resource.kind, namespace, &resource.name, &self.subject];
         stable_hash(&parts)

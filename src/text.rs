@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::packed::Searcher;
 
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
@@ -134,14 +134,16 @@ pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
 }
 
 fn holds_in_order(parts: &str, text: &str) -> bool {
-    let mut parts = parts.split('*').filter(|part| !part.is_empty());
-    parts.try_fold(text, |rest, part| rest.split_once(part).map(|(_, after)| after)).is_some()
+    let mut parts = parts.as_bytes().split(|byte| *byte == b'*').filter(|part| !part.is_empty());
+    parts
+        .try_fold(text.as_bytes(), |rest, part| Some(&rest[memchr::memmem::find(rest, part)? + part.len()..]))
+        .is_some()
 }
 
-/// Words to look for in a long text, all in one pass.
+/// Words to look for in a long text, all in one pass where the processor has the instructions for it.
 pub struct AnyOf {
     words: &'static [&'static str],
-    searcher: OnceLock<Option<AhoCorasick>>,
+    searcher: OnceLock<Option<Searcher>>,
 }
 
 impl AnyOf {
@@ -150,11 +152,8 @@ impl AnyOf {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        match self
-            .searcher
-            .get_or_init(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(self.words).ok())
-        {
-            Some(searcher) => searcher.is_match(text),
+        match self.searcher.get_or_init(|| Searcher::new(self.words)) {
+            Some(searcher) => searcher.find(text).is_some(),
             None => self.words.iter().any(|word| text.contains(word)),
         }
     }

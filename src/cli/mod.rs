@@ -42,12 +42,20 @@ impl Exit {
 ///
 /// Health checks are run by starting the current executable again, so that must call this too.
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
-    let exit = dispatch(arguments.command.unwrap_or(Command::Check(arguments.check))).unwrap_or_else(|problem| {
+    let exit = dispatch(command()).unwrap_or_else(|problem| {
         output::complain(&problem);
         Exit::Trouble
     });
     ExitCode::from(exit as u8)
+}
+
+fn command() -> Command {
+    // The run that started the script process waits for it, so it skips the parser.
+    if std::env::args_os().skip(1).eq([workspace::scripts::SUBCOMMAND]) {
+        return Command::RunScripts;
+    }
+    let arguments = Arguments::parse();
+    arguments.command.unwrap_or(Command::Check(arguments.check))
 }
 
 fn dispatch(command: Command) -> Result<Exit, Problem> {

@@ -58,8 +58,11 @@ pub struct Customizations {
 }
 
 pub fn mentions_checks(tree: &Tree) -> bool {
-    static WORDS: AnyOf = AnyOf::new(&[MERGED, "resourceHealthChecks", "resourceCustomizations"]);
-    WORDS.is_in(&tree.file.text[tree.range.clone()])
+    static ENDINGS: AnyOf = AnyOf::new(&[".customizations", "HealthChecks", "Customizations"]);
+    let text = &tree.file.text[tree.range.clone()];
+    // The words' common start is frequent, and would slow the search.
+    ENDINGS.is_in(text)
+        && [MERGED, "resourceHealthChecks", "resourceCustomizations"].iter().any(|word| text.contains(word))
 }
 
 fn is_argocd_cm(name: &str) -> bool {

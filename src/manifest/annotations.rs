@@ -60,6 +60,22 @@ pub struct Directions<'a> {
 }
 
 impl<'a> Directions<'a> {
+    /// Those of an object with no annotation that matters, as most are.
+    fn plain(absent: Node<'a>) -> Self {
+        Self {
+            is_hook: false,
+            is_skipped: false,
+            phases: Phase::ALL.map(|phase| phase == Phase::Sync),
+            wave: 0,
+            wave_node: absent,
+            hook_node: absent,
+            deleted_on_success: false,
+            deleted_before_creation: false,
+            skips_dry_run: false,
+            asks_to_ignore_health: false,
+        }
+    }
+
     /// A value that is not a string is read as if it were, since `invalid-annotation` reports it.
     pub fn of(resource: &'a Resource) -> Self {
         let annotations = resource.annotations();
@@ -67,7 +83,9 @@ impl<'a> Directions<'a> {
             let key = key.text();
             key.starts_with(PREFIX) || key.starts_with(HELM_HOOK) || key == "<<"
         };
-        let annotations = if annotations.pairs().any(is_relevant) { annotations } else { annotations.absent() };
+        if !annotations.pairs().any(is_relevant) {
+            return Self::plain(annotations.absent());
+        }
         let has = |list: &Cow<'_, str>, item: &str| !list.is_empty() && listed(list).any(|listed| listed == item);
 
         let (own_hook, helm_hook) = (annotations.get(HOOK), annotations.get(HELM_HOOK));

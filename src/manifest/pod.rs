@@ -12,7 +12,8 @@ pub struct PodTemplate<'a> {
 
 impl<'a> PodTemplate<'a> {
     pub fn new(template: Node<'a>) -> Option<Self> {
-        Some(Self { metadata: template.get("metadata"), spec: template.get("spec").existing()? })
+        let [metadata, spec] = template.get_each(["metadata", "spec"]);
+        Some(Self { metadata, spec: spec.existing()? })
     }
 
     pub fn labels(self) -> Node<'a> {

@@ -6,17 +6,26 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Kind;
-use crate::finding::{Label, ResourceName};
+use crate::finding::{Label, ResourceName, group_of};
 use crate::source::{Location, Problem};
 use crate::yaml::{Node, Tree};
+
+/// The fields that nearly every rule reads, and that are looked up once.
+enum Part {
+    Metadata,
+    Name,
+    Namespace,
+    Labels,
+    Annotations,
+    Spec,
+}
 
 #[derive(Debug)]
 pub struct Resource {
     tree: Arc<Tree>,
     root: u32,
-    metadata: Option<u32>,
-    annotations: Option<u32>,
-    spec: Option<u32>,
+    /// For each [`Part`], its index in the tree, or 0 if it is not written.
+    parts: [u32; 6],
     pub(super) is_well_typed: AtomicBool,
     pub api_version: Box<str>,
     /// `group/Kind`, or `Kind` in the core group: how Argo CD and the facts name a kind.
@@ -32,8 +41,8 @@ pub struct Resource {
 impl Resource {
     /// `None` for YAML that is no manifest. Items of a typed `list` may leave out their type.
     pub(super) fn new(tree: &Arc<Tree>, root: Node<'_>, list: Option<Node<'_>>) -> Result<Option<Self>, Problem> {
-        let metadata = root.get("metadata");
-        let (mut api_version, mut kind) = (root.get("apiVersion").name(), root.get("kind").name());
+        let [api_version, kind, metadata, spec] = root.get_each(["apiVersion", "kind", "metadata", "spec"]);
+        let (mut api_version, mut kind) = (api_version.name(), kind.name());
         if let (None, None, Some(list)) = (&api_version, &kind, list) {
             api_version = list.get("apiVersion").name();
             kind = list
@@ -52,22 +61,23 @@ impl Resource {
             }
             _ => return Ok(None),
         };
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let group = group_of(&api_version);
         let known = Kind::of(group, &kind);
         // Tools' own settings borrow `apiVersion` and `kind`.
         if group == "kustomize.config.k8s.io" || (known == Kind::Other && !metadata.is_written()) {
             return Ok(None);
         }
-        let name = metadata.get("name").text();
+        let [name, namespace, labels, annotations] = metadata.get_each(["name", "namespace", "labels", "annotations"]);
+        let parts = [metadata, name, namespace, labels, annotations, spec]
+            .map(|part| if part.is_written() { part.index() } else { 0 });
+        let name = name.text();
         let name_is_generated = name.is_empty();
         let name = if name_is_generated { metadata.get("generateName").text() } else { name };
         let group_kind = if group.is_empty() { String::from(&*kind) } else { [group, "/", &kind].concat() };
         Ok(Some(Self {
             tree: Arc::clone(tree),
             root: root.index(),
-            metadata: metadata.is_written().then(|| metadata.index()),
-            annotations: metadata.get("annotations").existing().map(Node::index),
-            spec: root.get("spec").existing().map(Node::index),
+            parts,
             is_well_typed: AtomicBool::new(false),
             kind_start: group_kind.len() - kind.len(),
             group_kind: group_kind.into(),
@@ -75,7 +85,7 @@ impl Resource {
             kind: known,
             name: name.into(),
             name_is_generated,
-            namespace: Some(metadata.get("namespace").text()).filter(|namespace| !namespace.is_empty()).map(Cow::into),
+            namespace: Some(namespace.text()).filter(|namespace| !namespace.is_empty()).map(Cow::into),
         }))
     }
 
@@ -95,20 +105,29 @@ impl Resource {
         &self.group_kind[self.kind_start..]
     }
 
-    fn remembered(&self, index: Option<u32>) -> Node<'_> {
-        index.map_or_else(|| self.root().absent(), |index| self.tree.node(index))
+    #[inline]
+    fn part(&self, part: Part) -> Node<'_> {
+        match self.parts[part as usize] {
+            0 => self.root().absent(),
+            index => self.tree.node(index),
+        }
     }
 
     pub fn metadata(&self) -> Node<'_> {
-        self.remembered(self.metadata)
+        self.part(Part::Metadata)
     }
 
     pub fn spec(&self) -> Node<'_> {
-        self.remembered(self.spec)
+        self.part(Part::Spec)
+    }
+
+    /// The field at a path with dots.
+    pub fn at(&self, path: &str) -> Node<'_> {
+        path.strip_prefix("spec.").map_or_else(|| self.root().at(path), |rest| self.spec().at(rest))
     }
 
     pub fn annotations(&self) -> Node<'_> {
-        self.remembered(self.annotations)
+        self.part(Part::Annotations)
     }
 
     pub fn annotation(&self, key: &str) -> Node<'_> {
@@ -116,11 +135,20 @@ impl Resource {
     }
 
     pub fn labels(&self) -> Node<'_> {
-        self.metadata().get("labels")
+        self.part(Part::Labels)
     }
 
+    pub fn namespace_node(&self) -> Node<'_> {
+        self.part(Part::Namespace)
+    }
+
+    /// Its `name`, or the `generateName` that stands in for one.
     pub fn name_node(&self) -> Node<'_> {
-        self.metadata().get(if self.name_is_generated && !self.name.is_empty() { "generateName" } else { "name" })
+        match self.part(Part::Name) {
+            _ if self.name_is_generated && !self.name.is_empty() => self.metadata().get("generateName"),
+            name if name.is_written() => name,
+            _ => self.metadata().absent(),
+        }
     }
 
     /// Where the object is named.

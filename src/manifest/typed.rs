@@ -69,7 +69,7 @@ pub fn mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
 
 impl ApiType {
     /// What a value should be, unless it is that. What it holds is not looked at.
-    #[inline]
+    #[inline(always)]
     fn wanted_instead_of(&self, node: Node<'_>) -> Option<&'static str> {
         let (fits, wanted) = match self {
             Self::Any => (true, ""),
@@ -94,15 +94,20 @@ impl ApiType {
     }
 
     /// A quick test of the values as written. A merge, or a duplicate key that is hidden, may fail it too.
+    #[inline(always)]
     fn plainly_fits(&self, node: Node<'_>) -> bool {
         self.wanted_instead_of(node).is_none()
-            && match self {
-                Self::List(wanted) => node.items().all(|item| wanted.plainly_fits(item)),
-                Self::Map(_) | Self::Struct(_) => node.pairs().all(|(key, value)| {
-                    !key.is_merge_key() && self.under(key).is_none_or(|wanted| wanted.plainly_fits(value))
-                }),
-                _ => true,
-            }
+            && (!(node.is_map() || node.is_list()) || self.contents_plainly_fit(node))
+    }
+
+    fn contents_plainly_fit(&self, node: Node<'_>) -> bool {
+        match self {
+            Self::List(wanted) => node.items().all(|item| wanted.plainly_fits(item)),
+            Self::Map(_) | Self::Struct(_) => node.pairs().all(|(key, value)| {
+                !key.is_merge_key() && self.under(key).is_none_or(|wanted| wanted.plainly_fits(value))
+            }),
+            _ => true,
+        }
     }
 
     fn collect_mismatches<'a>(&self, node: Node<'a>, found: &mut Vec<Mismatch<'a>>) {

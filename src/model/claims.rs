@@ -13,6 +13,7 @@ use super::{App, ApplicationInput, Grouping, Member, RemoteChart, Start, Workloa
 use crate::facts::{self, Facts};
 use crate::finding::Label;
 use crate::manifest::annotations::Directions;
+use crate::manifest::pod::PodTemplate;
 use crate::manifest::{Kind, Resource};
 use crate::text::AnyOf;
 use crate::yaml::Node;
@@ -62,9 +63,9 @@ pub(super) fn named_in_values(values: &Value) -> Vec<String> {
 }
 
 /// The claims that an object names, each with the field that does.
-fn named_claims<'a>(resource: &'a Resource, workload: Option<Workload<'a>>) -> Vec<(Cow<'a, str>, Node<'a>)> {
+fn named_claims<'a>(resource: &'a Resource, pod: Option<PodTemplate<'a>>) -> Vec<(Cow<'a, str>, Node<'a>)> {
     let mut named = Vec::new();
-    if let Some(pod) = workload.and_then(|workload| workload.pod) {
+    if let Some(pod) = pod {
         let fields = pod.spec.get("volumes").items().map(|volume| volume.at("persistentVolumeClaim.claimName"));
         named.extend(fields.filter_map(|field| Some((field.name()?, field))));
         named.extend(template_claims(resource).map(|(name, template)| (name.into(), template.0.at("metadata.name"))));
@@ -119,7 +120,7 @@ pub(super) fn foreign_uses(
         .iter()
         .filter(|resource| !matches!(resource.kind, Kind::ConfigMap | Kind::Secret | Kind::Service))
     {
-        for (claim, field) in named_claims(resource, Workload::of(resource, facts))
+        for (claim, field) in named_claims(resource, Workload::pod_of(resource, facts))
             .into_iter()
             .filter(|(claim, _)| !own.contains(claim.as_ref()))
         {
@@ -157,7 +158,7 @@ impl<'a> App<'a> {
                 .filter(|member| member.role == super::Role::Applied && member.sync.phases().next().is_some())
             {
                 let owner = member.workload.map_or(member.resource, |workload| workload.pod_owner);
-                for (name, field) in named_claims(member.resource, member.workload) {
+                for (name, field) in named_claims(member.resource, member.workload.and_then(|workload| workload.pod)) {
                     let label = Label { resource: Some(member.resource.resource_name()), ..owner.label(field, "") };
                     index.insert(
                         name.into_owned(),
@@ -191,7 +192,7 @@ fn binding_start<'a>(member: &Member<'a>) -> Start<'a> {
         .and_then(|workload| workload.pod)
         .map(|pod| pod.spec.get("nodeName"))
         .filter(|node| node.name().is_some());
-    match (member.workload.map_or(Start::AtOnce, Workload::start), pinned) {
+    match (member.workload.map_or(Start::AtOnce, |workload| workload.start), pinned) {
         (Start::AtOnce | Start::Later, Some(node)) => Start::Held(node, "sets nodeName, which bypasses the scheduler"),
         (Start::AtOnce, None) if member.position.is_none() => Start::Later,
         (start, _) => start,

@@ -39,11 +39,13 @@ pub struct Installed {
     pub label: Label,
     /// Its container or values, as text to search.
     settings: OnceLock<String>,
+    /// For an ingress controller, whether it takes an Ingress that names no class.
+    pub(super) takes_classless: OnceLock<bool>,
 }
 
 impl Installed {
     fn new(addon: Addon, sign: Sign, label: Label) -> Arc<Self> {
-        Arc::new(Self { addon, sign, label, settings: OnceLock::new() })
+        Arc::new(Self { addon, sign, label, settings: OnceLock::new(), takes_classless: OnceLock::new() })
     }
 
     pub fn container(&self) -> Option<Node<'_>> {
@@ -166,11 +168,7 @@ impl Evidence {
                     evidence.pools.push(seen(resource))
                 }
                 Kind::Deployment | Kind::DaemonSet | Kind::StatefulSet | Kind::Pod => {
-                    for container in Workload::of(resource, facts)
-                        .and_then(|workload| workload.pod)
-                        .into_iter()
-                        .flat_map(|pod| pod.containers())
-                    {
+                    for container in Workload::pod_of(resource, facts).into_iter().flat_map(|pod| pod.containers()) {
                         let image = container.get("image").text();
                         let repository = image_repository(&image);
                         let Some(addon) =
@@ -225,10 +223,11 @@ impl Evidence {
     }
 
     fn add_chart(&mut self, chart: RemoteChart, facts: &Facts) {
-        let names = || chart.name.split(['/', '?', '@', ':']).map(|part| part.trim_end_matches(".git"));
+        let names: Vec<&str> =
+            chart.name.split(['/', '?', '@', ':']).map(|part| part.strip_suffix(".git").unwrap_or(part)).collect();
         if let Some(addon) = facts
             .addons()
-            .find(|addon| addon.charts.iter().any(|pattern| names().any(|name| wildcard_matches(pattern, name))))
+            .find(|addon| addon.charts.iter().any(|pattern| names.iter().any(|name| wildcard_matches(pattern, name))))
         {
             let label = Label { location: chart.location.clone(), message: String::new(), resource: None };
             self.addons.push(Installed::new(addon.clone(), Sign::Chart { values: chart.values.clone() }, label));

@@ -103,8 +103,12 @@ impl<'a> Cluster<'a> {
         {
             return Publication::Published;
         }
-        let takers: Vec<_> =
-            self.controllers().filter(|(installed, control)| takes_classless(installed, control)).collect();
+        let takers: Vec<_> = self
+            .controllers()
+            .filter(|(installed, control)| {
+                *installed.takes_classless.get_or_init(|| takes_classless(installed, control))
+            })
+            .collect();
         let has_classes = self.sure().iter().any(|evidence| !evidence.of_kind(Kind::IngressClass).is_empty());
         match self.declared(|has| has.ingress_classes.as_ref()) {
             _ if !takers.is_empty() => self.publication_by(&takers),

@@ -15,6 +15,7 @@ pub struct Workload<'a> {
     pub pod: Option<PodTemplate<'a>>,
     /// The object in which the pod template is written. A Rollout may borrow another's.
     pub pod_owner: &'a Resource,
+    pub start: Start<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,28 @@ pub enum Start<'a> {
     /// This field holds its pods back, as the words say.
     Held(Node<'a>, &'static str),
     Never,
+}
+
+impl<'a> Start<'a> {
+    fn of(resource: &'a Resource, row: &WorkloadKind) -> Self {
+        let field = |path: &Option<String>| path.as_ref().map(|path| resource.at(path));
+        if let Some(switch) = field(&row.paused).filter(|switch| switch.is_true()) {
+            return Self::Held(
+                switch,
+                if switch.key().is_some_and(|key| key.is("suspend")) { "is suspended" } else { "is paused" },
+            );
+        }
+        let completions = (resource.kind == Kind::Job).then(|| resource.spec().get("completions"));
+        if let Some(count) = completions.filter(|count| count.int() == Some(0)) {
+            return Self::Held(count, "asks for no completions");
+        }
+        match (field(&row.replicas).filter(|count| count.int() == Some(0)), row.starts) {
+            (Some(count), _) => Self::Held(count, "has no replicas"),
+            (None, Starts::AtOnce) => Self::AtOnce,
+            (None, Starts::Later) => Self::Later,
+            (None, Starts::Never) => Self::Never,
+        }
+    }
 }
 
 /// How long a pod's probes let it take to be ready, in seconds.
@@ -39,8 +62,17 @@ pub struct StartUp<'a> {
 impl<'a> Workload<'a> {
     pub fn of(resource: &'a Resource, facts: &'a Facts) -> Option<Self> {
         let row = facts.workload(&resource.group_kind)?;
-        let pod = row.template.as_ref().and_then(|path| PodTemplate::new(resource.root().at(path)));
-        Some(Self { row, resource, pod, pod_owner: resource })
+        Some(Self {
+            row,
+            resource,
+            pod: Self::pod_of(resource, facts),
+            pod_owner: resource,
+            start: Start::of(resource, row),
+        })
+    }
+
+    pub fn pod_of(resource: &'a Resource, facts: &Facts) -> Option<PodTemplate<'a>> {
+        PodTemplate::new(resource.at(facts.workload(&resource.group_kind)?.template.as_ref()?))
     }
 
     pub fn is_long_running(self) -> bool {
@@ -49,29 +81,9 @@ impl<'a> Workload<'a> {
             && !(self.resource.kind == Kind::Pod && restart_policy.exists() && !restart_policy.is("Always"))
     }
 
-    pub fn start(self) -> Start<'a> {
-        let field = |path: &Option<String>| path.as_ref().map(|path| self.resource.root().at(path));
-        if let Some(switch) = field(&self.row.paused).filter(|switch| switch.is_true()) {
-            return Start::Held(
-                switch,
-                if switch.key().is_some_and(|key| key.is("suspend")) { "is suspended" } else { "is paused" },
-            );
-        }
-        let completions = (self.resource.kind == Kind::Job).then(|| self.resource.spec().get("completions"));
-        if let Some(count) = completions.filter(|count| count.int() == Some(0)) {
-            return Start::Held(count, "asks for no completions");
-        }
-        match (field(&self.row.replicas).filter(|count| count.int() == Some(0)), self.row.starts) {
-            (Some(count), _) => Start::Held(count, "has no replicas"),
-            (None, Starts::AtOnce) => Start::AtOnce,
-            (None, Starts::Later) => Start::Later,
-            (None, Starts::Never) => Start::Never,
-        }
-    }
-
     /// The pod template, if pods are made from it as soon as the object is applied.
     pub fn started_pod(self) -> Option<PodTemplate<'a>> {
-        self.pod.filter(|_| matches!(self.start(), Start::AtOnce))
+        self.pod.filter(|_| matches!(self.start, Start::AtOnce))
     }
 
     /// The progress deadline in seconds and its field, for the kinds that have one.

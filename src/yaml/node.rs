@@ -186,7 +186,12 @@ impl<'a> Node<'a> {
     }
 
     /// Any scalar as text; empty for null and for collections.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
+        if self.is_written() { self.written_text() } else { Cow::Borrowed("") }
+    }
+
+    fn written_text(self) -> Cow<'a, str> {
         self.plain_text().map(Cow::Borrowed).unwrap_or_else(|| match self.scalar() {
             Some(Scalar::Null) | None => Cow::Borrowed(""),
             Some(scalar) => scalar.into_text(),
@@ -281,28 +286,41 @@ impl<'a> Node<'a> {
     /// The value of a key. The last one written wins, even if `<<` brings it.
     #[inline]
     pub fn get(self, name: &str) -> Self {
-        if self.is_map() {
-            self.look_up(name, packed_key(Shape::Plain, name.bytes().next().unwrap_or_default(), name.len()))
-        } else {
-            self.absent()
-        }
+        if self.is_map() { self.look_up(name) } else { self.absent() }
     }
 
     #[inline(never)]
-    fn look_up(self, name: &str, packed: u32) -> Self {
-        let mut found = None;
+    fn look_up(self, name: &str) -> Self {
+        let [value] = self.get_each([name]);
+        value
+    }
+
+    /// [`Self::get`] for several keys, in one pass.
+    #[inline(always)]
+    pub fn get_each<const N: usize>(self, names: [&str; N]) -> [Self; N] {
+        let wanted = names.map(|name| packed_key(Shape::Plain, name.bytes().next().unwrap_or_default(), name.len()));
+        // No key has the index 0.
+        let mut found = [0; N];
         for (index, key, _) in self.cell_pairs() {
-            if key.packed == packed {
-                found = Some(index);
-            } else if !key.is(Shape::Plain) {
-                return self.look_up_by_text(name);
+            if !key.is(Shape::Plain) {
+                return names.map(|name| self.look_up_by_text(name));
+            }
+            for (found, wanted) in found.iter_mut().zip(wanted) {
+                *found = if key.packed == wanted { index } else { *found };
             }
         }
-        match found.map(|index| (Self::new(self.tree, index), Self::new(self.tree, index + 1))) {
-            Some((key, value)) if key.bytes() == name.as_bytes() => value,
-            Some(_) => self.look_up_by_text(name),
-            None => self.absent(),
+        let text = self.tree.file.text.as_bytes();
+        let mut values = [self.absent(); N];
+        for ((value, index), name) in values.iter_mut().zip(found).zip(names) {
+            *value = match self.tree.cells.get(index as usize..index as usize + 2) {
+                _ if index == 0 => continue,
+                Some([key, value]) if text.get(key.range()) == Some(name.as_bytes()) => {
+                    Self::of_cell(self.tree, index + 1, *value)
+                }
+                _ => self.look_up_by_text(name),
+            };
         }
+        values
     }
 
     #[inline(never)]

@@ -72,6 +72,9 @@ pub(super) fn is_null(text: &[u8]) -> bool {
 }
 
 fn number(text: &str) -> Option<Scalar<'static>> {
+    if let (Some(b'1'..=b'9'), Ok(value)) = (text.bytes().next(), text.parse()) {
+        return Some(Scalar::Int(value));
+    }
     if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte)) {
         return None;
     }

@@ -28,11 +28,10 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 }
 
 fn metadata_mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
-    let metadata = resource.metadata();
-    let maps = ["labels", "annotations"].map(|field| metadata.get(field));
+    let maps = [resource.labels(), resource.annotations()];
     let is_suspect = maps[0].pairs().any(|(_, value)| !value.is_text());
     let labels = is_suspect.then(|| maps[0].entries()).into_iter().flatten().map(|entry| entry.value);
-    let strings = [metadata.get("name"), metadata.get("namespace")]
+    let strings = [resource.name_node(), resource.namespace_node()]
         .into_iter()
         .chain(labels)
         .filter(|node| !node.is_text())

@@ -33,7 +33,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         let draft = Draft::new(
             Severity::error_if(is_certain),
             format!("{member} goes into the namespace `{namespace}`, which does not exist"),
-            member.resource.label(member.resource.metadata().get("namespace"), "not in the snapshot"),
+            member.resource.label(member.resource.namespace_node(), "not in the snapshot"),
         )
         .because(format!("The snapshot lists every Namespace, and no manifest creates this one.{unless}"))
         .help(format!(

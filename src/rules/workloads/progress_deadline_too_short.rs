@@ -13,7 +13,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         };
         let Some(start_up) = workload
             .start_up()
-            .filter(|_| matches!(workload.start(), Start::AtOnce) && !matches!(member.check, Check::User(_)))
+            .filter(|_| matches!(workload.start, Start::AtOnce) && !matches!(member.check, Check::User(_)))
         else {
             continue;
         };
