@@ -2,6 +2,10 @@
 # unless its pools or flags show that it will not serve. "recalled" marks a row that was not looked up.
 addons:
   - {name: MetalLB, images: [metallb/controller, metallb-controller], charts: [metallb, metallb-operator], loadBalancer: {needsPool: true}, source: metallb/metallb}
+  - name: MetalLB # before 0.13 it kept its pools as text
+    configMap: {name: config, key: config, holds: address-pools}
+    loadBalancer: {}
+    source: metallb/metallb
   - name: Cilium # dormant until a pool exists, so its images show nothing
     loadBalancer: {needsPool: true, classes: [io.cilium/bgp-control-plane, io.cilium/l2-announcer, io.cilium/node]}
     ingress: {controllers: [cilium.io/ingress-controller], classes: [cilium]}

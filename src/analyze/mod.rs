@@ -11,9 +11,6 @@ pub mod since;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
@@ -29,6 +26,8 @@ use crate::source::{Origin, Problem, SourceFile};
 use crate::trace::Tracer;
 use crate::triage::suppression::Suppression;
 use crate::triage::{Candidate, Triage};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Applications differ greatly in cost, so threads take few at a time.
 const TASK: usize = 8;
@@ -74,8 +73,6 @@ impl Analyzer<'_> {
     }
 
     fn check(&self, application: &ApplicationInput, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
-        // First, because its one pass over the text brings that into the processor's cache for the rules.
-        let suppressions = suppressions(application, tracer);
         let app = App::new(application, self.triage.settings, cluster, self.runner);
         let mut results = rules::run(&app);
         results.findings.iter_mut().for_each(|finding| tracer.trace_finding(finding));
@@ -101,7 +98,11 @@ impl Analyzer<'_> {
             home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
-        Checked { candidates: results.findings.into_iter().map(candidate).collect(), suppressions, forecast }
+        Checked {
+            candidates: results.findings.into_iter().map(candidate).collect(),
+            suppressions: suppressions(application, tracer),
+            forecast,
+        }
     }
 
     fn gather(&self, input: &Input, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {

@@ -43,7 +43,7 @@ pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Input, earlier
     let mut merged = input.clone();
     for application in &mut merged.applications {
         let resources = earlier.get(application.name.as_str()).copied().into_iter().flatten();
-        let stays = |directions: Directions<'_>| directions.phases().next().is_some() && !directions.deleted_on_success;
+        let stays = |directions: Directions<'_>| directions.is_applied() && !directions.deleted_on_success;
         application.deployed = resources.filter(|resource| stays(Directions::of(resource))).cloned().collect();
     }
     let identity = |finding: &Finding| (finding.rule, finding.application.clone(), finding.resource.clone());

@@ -5,6 +5,7 @@ mod baselining;
 mod check;
 mod fixing;
 mod health;
+mod health_tests;
 mod init;
 mod output;
 mod plan;

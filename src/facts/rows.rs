@@ -58,12 +58,23 @@ pub struct Addon {
     pub images: Vec<String>,
     /// Names of Helm charts, operator packages, and repositories of remote bases.
     pub charts: Vec<String>,
+    pub config_map: Option<ConfigMapSign>,
     pub load_balancer: Option<LoadBalancing>,
     pub ingress: Option<IngressControl>,
     /// Present, if only as [], for a provisioner.
     pub storage: Option<Vec<ChartClass>>,
     pub metrics: bool,
     pub source: String,
+}
+
+/// A ConfigMap that shows an add-on to be set up.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigMapSign {
+    pub name: String,
+    /// A key of its data, and a text that the value holds.
+    pub key: String,
+    pub holds: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

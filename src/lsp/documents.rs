@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::protocol::ContentChange;
 use super::uri;
-use crate::source::{Origin, SourceFile};
+use crate::source::SourceFile;
 use crate::workspace::{absolute, resolved};
 
 pub struct Buffer {
@@ -18,14 +18,14 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(uri: String, version: Option<i64>, text: String) -> Self {
-        Self { uri, version, file: SourceFile::new("", text, Origin::Stream) }
+        Self { uri, version, file: SourceFile::unnamed(text) }
     }
 
     pub fn apply(&mut self, ContentChange { range, mut text }: ContentChange) {
         if let Some(bytes) = range.map(|range| range.bytes(&self.file)) {
             text = [&self.file.text[..bytes.start], &text, &self.file.text[bytes.end..]].concat();
         }
-        self.file = SourceFile::new("", text, Origin::Stream);
+        self.file = SourceFile::unnamed(text);
     }
 }
 

@@ -130,6 +130,11 @@ impl<'a> Directions<'a> {
         }
     }
 
+    /// False for one that is skipped, and for a hook of no phase, such as a Helm test.
+    pub fn is_applied(&self) -> bool {
+        self.phases.contains(&true)
+    }
+
     pub fn phases(&self) -> impl Iterator<Item = Phase> + use<> {
         let phases = self.phases;
         Phase::ALL.into_iter().filter(move |phase| phases[*phase as usize])

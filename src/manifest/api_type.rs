@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 
-type Fields = FxHashMap<&'static str, ApiType>;
+type Fields = FxHashMap<&'static [u8], ApiType>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum ApiType {
@@ -119,7 +119,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let names = if self.known.contains_key(name) { &[] } else { names };
+        let names = if self.known.contains_key(name.as_bytes()) { &[] } else { names };
         let mut probe = FieldProbe { names, fields: Fields::default(), known: self.known };
         probe.fields.reserve(names.len());
         // A whole object insists on its own `apiVersion` and `kind`, so it is not offered those.
@@ -127,10 +127,10 @@ impl<'de> Deserializer<'de> for Probe<'_> {
             && others.contains(&"metadata")
         {
             probe.names = others;
-            probe.fields.extend([("apiVersion", ApiType::Text), ("kind", ApiType::Text)]);
+            probe.fields.extend(["apiVersion", "kind"].map(|name| (name.as_bytes(), ApiType::Text)));
         }
         let (value, fields) = (visitor.visit_map(&mut probe), probe.fields);
-        *self.found = self.known.entry(name).or_insert_with(|| ApiType::Struct(Arc::new(fields))).clone();
+        *self.found = self.known.entry(name.as_bytes()).or_insert_with(|| ApiType::Struct(Arc::new(fields))).clone();
         value
     }
 
@@ -156,6 +156,6 @@ impl<'de> MapAccess<'de> for FieldProbe<'_> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
         let name = self.names.split_off_first().copied().unwrap_or_default();
-        seed.deserialize(Probe { found: self.fields.entry(name).or_default(), known: self.known })
+        seed.deserialize(Probe { found: self.fields.entry(name.as_bytes()).or_default(), known: self.known })
     }
 }

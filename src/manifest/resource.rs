@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use super::Kind;
+use compact_str::CompactString;
+
+use super::{Kind, typed};
 use crate::finding::{Label, ResourceName, group_of};
 use crate::source::{Location, Problem};
 use crate::yaml::{Node, Tree};
@@ -26,16 +27,16 @@ pub struct Resource {
     root: u32,
     /// For each [`Part`], its index in the tree, or 0 if it is not written.
     parts: [u32; 6],
-    pub(super) is_well_typed: AtomicBool,
-    pub api_version: Box<str>,
+    pub(super) is_plainly_well_typed: bool,
+    pub api_version: CompactString,
     /// `group/Kind`, or `Kind` in the core group: how Argo CD and the facts name a kind.
-    pub group_kind: Box<str>,
+    pub group_kind: CompactString,
     kind_start: usize,
     pub kind: Kind,
     /// For an object that has only a `generateName`, that prefix.
-    pub name: Box<str>,
+    pub name: CompactString,
     pub name_is_generated: bool,
-    pub namespace: Option<Box<str>>,
+    pub namespace: Option<CompactString>,
 }
 
 impl Resource {
@@ -73,20 +74,21 @@ impl Resource {
         let name = name.text();
         let name_is_generated = name.is_empty();
         let name = if name_is_generated { metadata.get("generateName").text() } else { name };
-        let group_kind = if group.is_empty() { String::from(&*kind) } else { [group, "/", &kind].concat() };
-        Ok(Some(Self {
+        let group_kind = CompactString::from_iter([group, if group.is_empty() { "" } else { "/" }, &kind]);
+        let resource = Self {
             tree: Arc::clone(tree),
             root: root.index(),
             parts,
-            is_well_typed: AtomicBool::new(false),
+            is_plainly_well_typed: false,
             kind_start: group_kind.len() - kind.len(),
-            group_kind: group_kind.into(),
+            group_kind,
             api_version: api_version.into(),
             kind: known,
             name: name.into(),
             name_is_generated,
             namespace: Some(namespace.text()).filter(|namespace| !namespace.is_empty()).map(Cow::into),
-        }))
+        };
+        Ok(Some(Self { is_plainly_well_typed: typed::is_plainly_well_typed(&resource), ..resource }))
     }
 
     pub fn tree(&self) -> &Arc<Tree> {

@@ -2,7 +2,6 @@
 //!
 //! As in Go, null passes for any type, and an unknown field is passed over.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
 use k8s_openapi::api::{apps, autoscaling, batch, core, networking, policy};
@@ -46,24 +45,32 @@ static SPECS: [(Kind, &str, LazyLock<ApiType>); 14] = [
 
 /// The fields that the rules read.
 fn rollout_spec() -> ApiType {
-    let counts = ["replicas", "minReadySeconds", "progressDeadlineSeconds"].map(|name| (name, ApiType::Int32));
-    let selector = ("selector", ApiType::of::<LabelSelector>().unwrap_or_default());
+    let counts =
+        ["replicas", "minReadySeconds", "progressDeadlineSeconds"].map(|name| (name.as_bytes(), ApiType::Int32));
+    let selector = ("selector".as_bytes(), ApiType::of::<LabelSelector>().unwrap_or_default());
     ApiType::Struct(Arc::new(counts.into_iter().chain([selector]).collect()))
+}
+
+fn typed_part(resource: &Resource) -> Option<(Node<'_>, &'static ApiType)> {
+    match SPECS.iter().find(|row| row.0 == resource.kind && row.1 == resource.api_version) {
+        Some((.., spec)) => Some((resource.spec(), spec)),
+        None => (resource.kind == Kind::StorageClass).then(|| (resource.at("volumeBindingMode"), &ApiType::Text)),
+    }
+}
+
+/// Asked once, as the object is read: then it is in the processor's cache, and an editor need not ask again.
+pub(super) fn is_plainly_well_typed(resource: &Resource) -> bool {
+    typed_part(resource).is_none_or(|(node, wanted)| wanted.plainly_fits(node))
 }
 
 /// The fields outside `metadata` whose type the API server will reject.
 pub fn mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
     let mut found = Vec::new();
-    let (node, wanted) = match SPECS.iter().find(|row| row.0 == resource.kind && *row.1 == *resource.api_version) {
-        Some((.., spec)) => (resource.spec(), &**spec),
-        None if resource.kind == Kind::StorageClass => (resource.root().get("volumeBindingMode"), &ApiType::Text),
-        None => return found,
-    };
-    // An editor asks again on every keystroke, and nearly always the answer is none.
-    if !resource.is_well_typed.load(Ordering::Relaxed) && !wanted.plainly_fits(node) {
+    if !resource.is_plainly_well_typed
+        && let Some((node, wanted)) = typed_part(resource)
+    {
         wanted.collect_mismatches(node, &mut found);
     }
-    resource.is_well_typed.store(found.is_empty(), Ordering::Relaxed);
     found
 }
 
@@ -84,11 +91,14 @@ impl ApiType {
         (!fits && node.exists()).then_some(wanted)
     }
 
-    #[inline]
+    #[inline(always)]
     fn under(&self, key: Node<'_>) -> Option<&Self> {
         match self {
             Self::Map(value) => Some(value),
-            Self::Struct(fields) => fields.get(&*key.text()),
+            Self::Struct(fields) => match key.as_plain() {
+                Some(name) => fields.get(name),
+                None => fields.get(key.text().as_bytes()),
+            },
             _ => None,
         }
     }

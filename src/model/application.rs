@@ -1,82 +1,21 @@
-//! One application as Argo CD sees it: its members, each with namespace, step and health check.
+//! One application as Argo CD sees it: its members and its steps.
 
 use std::cell::OnceCell;
-use std::fmt::{self, Display};
 
 use rustc_hash::FxHashMap;
 
 use super::claims::Uses;
 use super::index::{self, Index};
-use super::needs::{Providers, listed_kind};
-use super::plan::{self, Position, Step};
+use super::plan::{self, Step};
+use super::providers::{Providers, listed_kind};
 use super::selection::Selection;
-use super::{ApplicationInput, Cluster, Workload};
+use super::{ApplicationInput, Cluster, Member, Role, Workload};
 use crate::config::Settings;
 use crate::facts::{self, Version};
-use crate::finding::Label;
 use crate::health::lua::ScriptRunner;
 use crate::health::{Check, Checks};
 use crate::manifest::annotations::Directions;
 use crate::manifest::{Kind, Resource};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Applied,
-    /// A later member, with this id, has the same identity and is applied instead.
-    Shadowed(usize),
-}
-
-pub struct Member<'a> {
-    pub id: usize,
-    pub resource: &'a Resource,
-    /// `None` for a cluster-scoped object, and where the destination is not known.
-    pub namespace: Option<&'a str>,
-    pub is_namespaced: bool,
-    pub is_custom: bool,
-    pub role: Role,
-    pub sync: Directions<'a>,
-    /// Its first step, if a sync that succeeds applies it.
-    pub position: Option<Position>,
-    pub is_waited_on: bool,
-    /// `ignore-healthcheck` is set, and this Argo CD knows it.
-    pub is_ignored: bool,
-    pub check: Check<'a>,
-    pub workload: Option<Workload<'a>>,
-}
-
-impl Member<'_> {
-    pub fn counts_in_health(&self) -> bool {
-        !self.sync.is_hook && !self.sync.is_skipped && !self.is_ignored && self.check.exists()
-    }
-
-    /// Whether a sync applies it only after `other`'s step.
-    pub fn is_later_than(&self, other: &Member<'_>) -> bool {
-        self.position.zip(other.position).is_some_and(|(own, other)| own > other)
-    }
-
-    /// "Sync wave 1".
-    pub fn step_name(&self) -> String {
-        self.position.map_or_else(|| "no step".to_owned(), |position| position.to_string())
-    }
-
-    /// A label on what decides its step.
-    pub fn step_label(&self, message: impl Into<String>) -> Label {
-        self.resource.label(self.sync.hook_node.or(self.sync.wave_node), message)
-    }
-
-    /// A label on what puts it in another step than `other`: its phase or its wave.
-    pub fn order_label(&self, other: &Member<'_>, message: impl Into<String>) -> Label {
-        let phase = |member: &Member<'_>| member.position.map(|position| position.phase);
-        self.resource
-            .label(if phase(self) == phase(other) { self.sync.wave_node } else { self.sync.hook_node }, message)
-    }
-}
-
-impl Display for Member<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.resource.fmt(formatter)
-    }
-}
 
 /// For a custom kind whose CRD is out of sight, its name is the only hint.
 pub(super) fn is_cluster_scoped(kind: &str) -> bool {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::index::{self, Index};
 use super::plan::Position;
 use super::storage::template_claims;
-use super::{App, ApplicationInput, Grouping, Member, RemoteChart, Start, Workload};
+use super::{App, ApplicationInput, Grouping, Member, Start, Workload, chart};
 use crate::facts::{self, Facts};
 use crate::finding::Label;
 use crate::manifest::annotations::Directions;
@@ -70,12 +70,11 @@ fn named_claims<'a>(resource: &'a Resource, pod: Option<PodTemplate<'a>>) -> Vec
         named.extend(fields.filter_map(|field| Some((field.name()?, field))));
         named.extend(template_claims(resource).map(|(name, template)| (name.into(), template.0.at("metadata.name"))));
     } else if matches!(resource.kind, Kind::Application | Kind::ApplicationSet) && may_name_claims(resource) {
-        let spec = resource.spec().at("template.spec").or(resource.spec());
-        for source in spec.get("sources").items().chain([spec.get("source")]) {
+        for source in chart::sources(chart::application_spec(resource)) {
             let helm = source.get("helm");
             let field = helm.get("valuesObject").or(helm.get("values"));
             named.extend(
-                named_in_values(&RemoteChart::inline_values(source)).into_iter().map(|name| (name.into(), field)),
+                named_in_values(&chart::inline_values(&helm.to_json())).into_iter().map(|name| (name.into(), field)),
             );
             let parameters =
                 helm.get("parameters").items().filter(|parameter| suggests_claim(&parameter.get("name").text()));
@@ -152,14 +151,11 @@ impl<'a> App<'a> {
     pub fn uses_of(&self, claim: &Member<'_>) -> Vec<&Use<'a>> {
         let index = self.claim_uses.get_or_init(|| {
             let mut index = Uses::default();
-            for member in self
-                .members
-                .iter()
-                .filter(|member| member.role == super::Role::Applied && member.sync.phases().next().is_some())
+            for member in
+                self.members.iter().filter(|member| member.role == super::Role::Applied && member.sync.is_applied())
             {
-                let owner = member.workload.map_or(member.resource, |workload| workload.pod_owner);
-                for (name, field) in named_claims(member.resource, member.workload.and_then(|workload| workload.pod)) {
-                    let label = Label { resource: Some(member.resource.resource_name()), ..owner.label(field, "") };
+                for (name, field) in named_claims(member.resource, member.pod()) {
+                    let label = member.pod_label(field, "");
                     index.insert(
                         name.into_owned(),
                         pod_namespace(member.resource, member.namespace).as_deref(),
@@ -187,11 +183,7 @@ impl<'a> App<'a> {
 
 /// Only the scheduler makes a late claim bind, and a pod with `nodeName` never meets it.
 fn binding_start<'a>(member: &Member<'a>) -> Start<'a> {
-    let pinned = member
-        .workload
-        .and_then(|workload| workload.pod)
-        .map(|pod| pod.spec.get("nodeName"))
-        .filter(|node| node.name().is_some());
+    let pinned = member.pod().map(|pod| pod.spec.get("nodeName")).filter(|node| node.name().is_some());
     match (member.workload.map_or(Start::AtOnce, |workload| workload.start), pinned) {
         (Start::AtOnce | Start::Later, Some(node)) => Start::Held(node, "sets nodeName, which bypasses the scheduler"),
         (Start::AtOnce, None) if member.position.is_none() => Start::Later,

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
-use super::evidence::{Evidence, Existing, Installed, Seen};
-use super::{Given, index};
-use crate::config::{ClusterFacts, Settings};
+use super::evidence::{Evidence, Seen};
+use super::existing::Existing;
+use super::installed::Installed;
+use super::{Declared, index};
+use crate::config::Settings;
 use crate::facts::{Preset, Provisions};
 use crate::finding::Label;
 use crate::health::Checks;
@@ -23,69 +23,6 @@ pub struct Provenance {
 impl Provenance {
     pub fn words(source: impl Into<String>) -> Self {
         Self { source: source.into(), label: None }
-    }
-}
-
-/// What the user has said of a cluster, in flags, settings, `--context` and `--snapshot`.
-#[derive(Default)]
-pub struct Declared {
-    /// Those that win come first.
-    stated: Vec<(Provisions, &'static str)>,
-    preset: Option<Preset>,
-    evidence: Evidence,
-    existing: Existing,
-    /// The kinds of which the snapshot lists every object.
-    complete: FxHashSet<Kind>,
-    given: [(usize, &'static str); 2],
-}
-
-impl Declared {
-    pub fn new(settings: &Settings, own: Option<&ClusterFacts>, given: &Given) -> Self {
-        let layers = [
-            (Some(&settings.flags), "the command line"),
-            (own, "synclint.yaml"),
-            (Some(&settings.everywhere), "synclint.yaml"),
-        ];
-        let layers: Vec<_> = layers.into_iter().filter_map(|(facts, source)| Some((facts?, source))).collect();
-        let facts = &settings.knowledge;
-        Self {
-            preset: layers.iter().find_map(|(layer, _)| facts.preset(layer.cluster.as_ref()?).ok()).cloned(),
-            stated: layers.into_iter().map(|(layer, source)| (layer.stated.clone(), source)).collect(),
-            evidence: Evidence::of_given(given, facts),
-            existing: Existing::of(given.snapshot.iter().chain(&given.context), facts),
-            given: [(given.snapshot.len(), "snapshot"), (given.context.len(), "context")],
-            complete: given.snapshot.iter().map(|resource| resource.kind).collect(),
-        }
-    }
-}
-
-impl Declared {
-    /// Each fact as a line for people to read, with its source.
-    pub fn summary(&self) -> Vec<String> {
-        let preset = self.preset.iter().map(|preset| (&preset.has, format!("the {} preset", preset.name)));
-        let mut lines = Vec::new();
-        for (has, source) in self.stated.iter().map(|(has, source)| (has, (*source).to_owned())).chain(preset) {
-            let yes_or_no = |has: bool| if has { "yes" } else { "no" };
-            let or_none = |names: String| if names.is_empty() { "none".to_owned() } else { names };
-            let facts = (has.storage_classes.iter().map(|(name, mode)| format!("Storage class {name}: {mode:?}")))
-                .chain(
-                    has.default_storage_class.clone().map(|name| format!("Default storage class: {}", or_none(name))),
-                )
-                .chain(has.load_balancer.map(|has| format!("Load balancer provider: {}", yes_or_no(has))))
-                .chain(has.load_balancer_classes.iter().map(|class| format!("Load balancer class: {class}")))
-                .chain(
-                    has.ingress_classes
-                        .as_ref()
-                        .map(|classes| format!("Ingress classes: {}", or_none(classes.join(", ")))),
-                )
-                .chain(has.default_ingress_class.as_ref().map(|class| format!("Default ingress class: {class}")))
-                .chain(has.metrics.map(|has| format!("Metrics API: {}", yes_or_no(has))));
-            lines.extend(facts.map(|fact| format!("{fact} (by {source})")));
-        }
-        lines.extend(self.given.iter().filter(|(objects, _)| *objects > 0).map(|(objects, source)| {
-            format!("{} in the cluster (by the {source})", crate::text::count(*objects, "object"))
-        }));
-        lines
     }
 }
 

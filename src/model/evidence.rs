@@ -1,75 +1,26 @@
 //! What objects show about their cluster: classes, pools, CRDs, add-ons and health checks.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::claims::{self, ForeignUse};
-use super::index::{self, Index};
-use super::{ApplicationInput, Given, RemoteChart, Workload, needs, plan, storage};
+use super::index::{self};
+use super::installed::{Installed, Sign, addon_named, addon_running, addon_set_up_by};
+use super::{ApplicationInput, Given, RemoteChart, Workload, chart, plan, storage};
 use crate::config::Settings;
-use crate::facts::{Addon, Facts};
+use crate::facts::Facts;
 use crate::finding::Label;
 use crate::health::customizations::Customizations;
-use crate::manifest::pod::image_repository;
 use crate::manifest::{Kind, Resource};
 use crate::source::Location;
-use crate::text::wildcard_matches;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
 pub struct Seen {
     pub resource: Arc<Resource>,
     pub namespace: Option<String>,
-}
-
-#[derive(Debug)]
-pub enum Sign {
-    /// A container runs it. `services` are the LoadBalancer Services beside it.
-    Container { workload: Arc<Resource>, container: u32, services: Vec<Seen> },
-    /// Something installs it that could not be rendered.
-    Chart { values: Value },
-}
-
-#[derive(Debug)]
-pub struct Installed {
-    pub addon: Addon,
-    pub sign: Sign,
-    pub label: Label,
-    /// Its container or values, as text to search.
-    settings: OnceLock<String>,
-    /// For an ingress controller, whether it takes an Ingress that names no class.
-    pub(super) takes_classless: OnceLock<bool>,
-}
-
-impl Installed {
-    fn new(addon: Addon, sign: Sign, label: Label) -> Arc<Self> {
-        Arc::new(Self { addon, sign, label, settings: OnceLock::new(), takes_classless: OnceLock::new() })
-    }
-
-    pub fn container(&self) -> Option<Node<'_>> {
-        match &self.sign {
-            Sign::Container { workload, container, .. } => Some(workload.tree().node(*container)),
-            Sign::Chart { .. } => None,
-        }
-    }
-
-    pub fn workload(&self) -> Option<&Resource> {
-        match &self.sign {
-            Sign::Container { workload, .. } => Some(workload),
-            Sign::Chart { .. } => None,
-        }
-    }
-
-    /// Whether its flags or values hold a word, such as the name of a class.
-    pub fn mentions(&self, word: &str) -> bool {
-        let settings = self.settings.get_or_init(|| match &self.sign {
-            Sign::Container { workload, container, .. } => workload.tree().node(*container).to_json().to_string(),
-            Sign::Chart { values } => values.to_string(),
-        });
-        settings.contains(word)
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -141,9 +92,13 @@ impl Evidence {
                 | Kind::ApiService => evidence.add(seen(resource)),
                 Kind::Subscription => evidence.add_named(resource.spec().get("name"), || Value::Null, facts),
                 Kind::Application | Kind::ApplicationSet if read_applications => {
-                    let spec = resource.spec().at("template.spec").or(resource.spec());
-                    for source in spec.get("sources").items().chain([spec.get("source")]) {
-                        evidence.add_named(source.get("chart"), || RemoteChart::inline_values(source), facts);
+                    let spec = chart::application_spec(resource);
+                    for source in chart::sources(spec) {
+                        evidence.add_named(
+                            source.get("chart"),
+                            || chart::inline_values(&source.get("helm").to_json()),
+                            facts,
+                        );
                     }
                     let creates =
                         spec.at("syncPolicy.syncOptions").items().any(|option| option.is("CreateNamespace=true"));
@@ -151,31 +106,16 @@ impl Evidence {
                         .created_namespaces
                         .extend(spec.at("destination.namespace").name().filter(|_| creates).map(Into::into));
                 }
-                // MetalLB before 0.13 kept its pools as text.
-                Kind::ConfigMap
-                    if &*resource.name == "config"
-                        && resource.root().at("data.config").text().contains("address-pools") =>
-                {
-                    let addon =
-                        Addon { name: "MetalLB".into(), load_balancer: Some(Default::default()), ..Addon::default() };
-                    evidence.addons.push(Installed::new(
-                        addon,
-                        Sign::Chart { values: Value::Null },
-                        resource.name_label(""),
-                    ));
+                Kind::ConfigMap if let Some(addon) = addon_set_up_by(resource, facts) => {
+                    let sign = Sign::Chart { values: Value::Null };
+                    evidence.addons.push(Installed::new(addon.clone(), sign, resource.name_label("")));
                 }
                 Kind::Other if facts.pools().any(|row| *row.kind == *resource.group_kind) => {
                     evidence.pools.push(seen(resource))
                 }
                 Kind::Deployment | Kind::DaemonSet | Kind::StatefulSet | Kind::Pod => {
                     for container in Workload::pod_of(resource, facts).into_iter().flat_map(|pod| pod.containers()) {
-                        let image = container.get("image").text();
-                        let repository = image_repository(&image);
-                        let Some(addon) =
-                            facts.addons().find(|addon| addon.images.iter().any(|end| image_matches(end, repository)))
-                        else {
-                            continue;
-                        };
+                        let Some(addon) = addon_running(container, facts) else { continue };
                         let is_balanced = |service: &&Arc<Resource>| {
                             service.kind == Kind::Service && service.spec().get("type").is("LoadBalancer")
                         };
@@ -223,12 +163,7 @@ impl Evidence {
     }
 
     fn add_chart(&mut self, chart: RemoteChart, facts: &Facts) {
-        let names: Vec<&str> =
-            chart.name.split(['/', '?', '@', ':']).map(|part| part.strip_suffix(".git").unwrap_or(part)).collect();
-        if let Some(addon) = facts
-            .addons()
-            .find(|addon| addon.charts.iter().any(|pattern| names.iter().any(|name| wildcard_matches(pattern, name))))
-        {
+        if let Some(addon) = addon_named(&chart.name, facts) {
             let label = Label { location: chart.location.clone(), message: String::new(), resource: None };
             self.addons.push(Installed::new(addon.clone(), Sign::Chart { values: chart.values.clone() }, label));
             self.charts.push(chart.clone());
@@ -283,37 +218,5 @@ impl Evidence {
 
     pub fn named(&self, key: &str) -> &[Seen] {
         self.by_name.get(key).map_or(&[], Vec::as_slice)
-    }
-}
-
-fn image_matches(end: &str, repository: &str) -> bool {
-    match repository.strip_suffix(end) {
-        Some(registry) => registry.is_empty() || registry.ends_with('/'),
-        None => wildcard_matches(end, repository),
-    }
-}
-
-/// Objects that are in the cluster before the sync starts, and all that they have made.
-#[derive(Debug, Default)]
-pub struct Existing {
-    objects: Index<Arc<Resource>>,
-    pub roles: Vec<Arc<Resource>>,
-}
-
-impl Existing {
-    pub fn of<'a>(resources: impl IntoIterator<Item = &'a Arc<Resource>>, facts: &Facts) -> Self {
-        let mut existing = Self::default();
-        for resource in resources {
-            for made in needs::provided_by(resource, facts) {
-                let namespace = resource.namespace.as_deref().filter(|_| !made.everywhere);
-                existing.objects.insert(index::key(made.kind, &made.name), namespace, Arc::clone(resource));
-            }
-            existing.roles.extend((resource.kind == Kind::Role).then(|| Arc::clone(resource)));
-        }
-        existing
-    }
-
-    pub fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&Resource> {
-        self.objects.get(&index::key(kind, name), namespace).next().map(AsRef::as_ref)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::evidence::{Installed, Sign};
+use super::installed::{Installed, Sign};
 use super::servers::Servers;
 use super::{Cluster, Provenance};
 use crate::facts::IngressControl;

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::RemoteChart;
 use crate::manifest::Resource;
 use crate::manifest::annotations::SKIP_DRY_RUN;
 use crate::source::Location;
-use crate::yaml::{self, Node, Tree};
+use crate::yaml::Tree;
 
 /// Why these resources are taken to be one application.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,25 +57,6 @@ impl ClusterKey {
             && destinations.iter().all(|destination| *destination != Self::IN_CLUSTER);
         (self.destination == other.destination || is_name_and_url)
             && (self.variant == other.variant || self.variant.is_none() || other.variant.is_none())
-    }
-}
-
-/// A chart or base that could not be fetched. Its name and values are still evidence.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RemoteChart {
-    pub name: String,
-    pub values: Value,
-    pub location: Location,
-}
-
-impl RemoteChart {
-    /// The values that an Application's source holds in itself.
-    pub fn inline_values(source: Node<'_>) -> Value {
-        let helm = source.get("helm");
-        match helm.get("valuesObject").existing() {
-            Some(object) => object.to_json(),
-            None => yaml::read_one(&helm.get("values").embedded()).map_or(Value::Null, |tree| tree.root().to_json()),
-        }
     }
 }
 

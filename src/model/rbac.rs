@@ -39,7 +39,7 @@ impl<'m, 'a> Grants<'m, 'a> {
     }
 
     pub fn to(&self, workload: &Member<'_>) -> Vec<Grant<'m, 'a>> {
-        let pod = workload.workload.and_then(|workload| workload.pod);
+        let pod = workload.pod();
         pod.map(|pod| self.0.get(&pod.service_account_name(), workload.namespace).copied().collect())
             .unwrap_or_default()
     }

@@ -38,7 +38,7 @@ impl<'a> App<'a> {
         // One from elsewhere may be there in time, and so ends the search.
         let late = |server: &&Resource| {
             let namespace = server.namespace.as_deref();
-            let own = self.find(super::needs::listed_kind(server), &server.name, namespace)?;
+            let own = self.find(super::listed_kind(server), &server.name, namespace)?;
             (std::ptr::eq(own.resource, *server) && own.is_later_than(member)).then_some(own)
         };
         let own: Vec<&Member<'a>> = servers.objects.iter().map(late).collect::<Option<_>>()?;
@@ -51,11 +51,16 @@ impl<'a> App<'a> {
             service.resource.kind == Kind::Service
                 && !self.cluster.has_already(&need.kind, &need.name, need.namespace.as_deref())
         })?;
+        self.first_of(self.first_backend(service).into_iter(), member, need.field, need.symptom, certain)
+    }
+
+    /// Of the workloads that answer for a Service, the one that the sync applies first.
+    pub fn first_backend(&self, service: &Member<'_>) -> Option<&Member<'a>> {
         let selected = self.selected_by(service);
-        let backends = selected.iter().map(|id| &self.members[*id]).filter(|backend| {
-            backend.position.is_some() && backend.workload.is_some_and(|workload| workload.is_long_running())
-        });
-        self.first_of(backends, member, need.field, need.symptom, certain)
+        let backends = selected.iter().map(|id| &self.members[*id]);
+        backends
+            .filter(|backend| backend.position.is_some() && backend.is_long_running())
+            .min_by_key(|backend| (backend.position, &backend.resource.name))
     }
 
     fn first_of<'m>(

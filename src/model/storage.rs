@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::evidence::{Evidence, Installed, Seen, Sign};
+use super::evidence::{Evidence, Seen};
+use super::installed::{Installed, Sign};
 use super::servers::Servers;
 use super::{Cluster, Provenance, index};
 use crate::facts::BindingMode;
@@ -139,6 +140,13 @@ impl<'a> Cluster<'a> {
             Some(name) => self.named_class(&name),
             None => self.default_class(),
         }
+    }
+
+    /// Whether any source is complete enough to give [`Class::Missing`].
+    pub fn can_show_missing_class(&self) -> bool {
+        self.knows_all(Kind::StorageClass)
+            || self.preset().is_some()
+            || self.stated(|has| has.default_storage_class.as_ref()).is_some()
     }
 
     /// A provisioner may make classes that no manifest shows.

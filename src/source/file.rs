@@ -47,6 +47,11 @@ impl SourceFile {
         Arc::new(Self { path: path.into(), text, encoding: Encoding::Utf8, origin, index: OnceLock::new() })
     }
 
+    /// For text that no report points into.
+    pub fn unnamed(text: impl Into<String>) -> Arc<Self> {
+        Self::new("", text.into(), Origin::Stream)
+    }
+
     pub fn decode(path: impl Into<String>, bytes: Vec<u8>, origin: Origin) -> Arc<Self> {
         let (text, encoding) = match bytes.as_slice() {
             [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes, Encoding::Utf16LittleEndian),

@@ -62,8 +62,8 @@ impl Patch {
         self.scope.as_ref().zip(path).is_none_or(|(scope, path)| scope.contains(path))
             && may_match(&kind, rendered.kind_name())
             && (is_between || either(&|object| may_match(&name, &object.name)))
-            && either(&|object| may_select(&labels, object.root().at("metadata.labels")))
-            && either(&|object| may_select(&annotations, object.root().at("metadata.annotations")))
+            && either(&|object| may_select(&labels, object.labels()))
+            && either(&|object| may_select(&annotations, object.annotations()))
     }
 
     fn node_for<'a>(&'a self, field: &Field<'_>) -> Option<Node<'a>> {

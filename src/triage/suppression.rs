@@ -64,8 +64,12 @@ impl Suppression {
     ) -> Vec<Result<Self, Problem>> {
         let text = &file.text;
         let mut documents = None;
-        let comment = |at: usize| {
-            let hash = text[..at].trim_end_matches(' ').strip_suffix('#')?.len();
+        let comment = |hash: usize| {
+            let words = text[hash + 1..]
+                .trim_start_matches(' ')
+                .strip_prefix(MARKER)
+                .filter(|words| words.trim_start().starts_with("ignor"))?;
+            let at = text.len() - words.len() - MARKER.len();
             let line = file.line_range(file.position(at).line);
             let documents: &Vec<Range<usize>> = documents.get_or_insert_with(|| yaml::documents_of(text));
             let document = documents.get(documents.partition_point(|document| document.end <= at))?;
@@ -95,10 +99,16 @@ impl Suppression {
                 Err(message) => Err(Problem::at(location, message)),
             })
         };
-        memchr::memmem::find_iter(text.as_bytes(), MARKER)
-            .filter(|at| text[at + MARKER.len()..].trim_start().starts_with("ignor"))
-            .filter_map(comment)
-            .collect()
+        // Most of the text needs no search, since the reader knows that it has no comment.
+        let mut from = 0;
+        let skipped =
+            resources.iter().map(|resource| resource.tree().uncommented()).chain(Some(text.len()..text.len()));
+        let searched = skipped.map(|skipped| std::mem::replace(&mut from, skipped.end)..skipped.start);
+        let hashes = searched.flat_map(|range| {
+            memchr::memchr_iter(b'#', text.as_bytes().get(range.clone()).unwrap_or_default())
+                .map(move |at| range.start + at)
+        });
+        hashes.filter_map(comment).collect()
     }
 
     pub fn in_annotation(resource: &Resource, application: &str) -> Option<Result<Self, Problem>> {

@@ -4,22 +4,21 @@
 //! directory is read.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::generators::{items, merge, text};
-use super::paths::{absolute, file_name, parent, relative};
-use super::project::Unreachable;
-use super::render::{HelmJob, Job, Rendered};
+use super::json::{items, merge, text};
+use super::loaded::Loaded;
+use super::locate::{is_stand_in, repository_name};
+use super::paths::{file_name, parent, relative};
+use super::render::Job;
 use super::survey::{CHART, KUSTOMIZATIONS};
 use super::{Workspace, grouping, has_manifest_extension};
 use crate::config::Settings;
 use crate::health::keys::covers;
+use crate::model::chart::{inline_values, values_in};
 use crate::model::{ApplicationInput, ClusterKey, Grouping, RemoteChart};
-use crate::source::{Location, Origin, Problem, SourceFile, slashed};
-use crate::text::is_placeholder;
-use crate::trace::Rendering;
+use crate::source::{Location, SourceFile, slashed};
 
 const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
@@ -31,39 +30,6 @@ pub struct Definition {
     /// The folder of the file, kustomization or chart that defines it.
     pub home: PathBuf,
     pub gaps: Vec<String>,
-}
-
-/// An application, with what discovery needs to know about where it came from.
-#[derive(Clone, Default)]
-pub struct Loaded {
-    pub application: ApplicationInput,
-    pub problems: Vec<Problem>,
-    pub renderings: Vec<Arc<Rendering>>,
-    /// The folders of its kustomizations and charts, its plain files, and its values files.
-    pub sources: Vec<PathBuf>,
-    /// The folders that it points at.
-    pub folders: Vec<PathBuf>,
-}
-
-impl Loaded {
-    pub fn add_rendered(&mut self, rendered: &Rendered) {
-        let application = &mut self.application;
-        application.gaps.extend(rendered.gaps.iter().cloned());
-        application.charts.extend(rendered.charts.iter().cloned());
-        self.problems.extend(rendered.problems.iter().cloned());
-        for rendering in &rendered.renderings {
-            application.resources.extend(rendering.output.resources.iter().cloned());
-            self.renderings.push(Arc::clone(rendering));
-        }
-    }
-
-    /// Takes the file that the settings name in place of rendering, if they name one.
-    pub fn add_prerendered(&mut self, workspace: &Workspace, name: &str) -> bool {
-        let Some(path) = workspace.project.settings.rendered.get(name).map(PathBuf::from) else { return false };
-        grouping::add_file(&mut self.application, &workspace.files.manifest(&path), true, &mut self.problems);
-        self.sources.push(path);
-        true
-    }
 }
 
 fn cluster_address(server: &str, name: &str) -> String {
@@ -87,69 +53,7 @@ pub fn destination(settings: &Settings, spec: &Value) -> String {
     stated.map_or(address, |cluster| cluster.name.clone())
 }
 
-/// A URL that a tool replaces when it makes a repository from this one.
-fn is_stand_in(url: &str) -> bool {
-    is_placeholder(url) || url.starts_with("cnoe://")
-}
-
-fn repository_name(url: &str) -> &str {
-    url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next().unwrap_or_default()
-}
-
 impl Workspace {
-    /// The folders that the paths in Applications may start from.
-    pub(super) fn bases(&self) -> impl Iterator<Item = &Path> {
-        let named = self
-            .project
-            .arguments
-            .iter()
-            .take(8)
-            .flat_map(|path| path.ancestors())
-            .filter(|folder| folder.starts_with(&self.project.root) && *folder != self.project.root);
-        std::iter::once(self.project.root.as_path()).chain(named)
-    }
-
-    fn is_this_repository(&self, url: &str) -> bool {
-        let config = std::fs::read_to_string(self.project.root.join(".git/config")).unwrap_or_default();
-        let mut remotes =
-            config.lines().filter_map(|line| line.trim().strip_prefix("url = ")).map(repository_name).peekable();
-        remotes.peek().is_none()
-            || remotes
-                .chain([file_name(&self.project.root)])
-                .any(|name| name.eq_ignore_ascii_case(repository_name(url)))
-    }
-
-    /// The folder that a source points at, with the folder that stands for the repository's root.
-    ///
-    /// A `repoURL` seldom equals the remote, so a path that exists is taken as proof; `.` always exists.
-    fn locate(&self, source: &Value, home: &Path) -> Result<(PathBuf, &Path), String> {
-        let (url, path) = (text(&source["repoURL"]), text(&source["path"]).trim_start_matches("./").trim_matches('/'));
-        let elsewhere = || format!("the path `{path}` of {url} is not in this repository");
-        if matches!(path, "" | ".") && !self.is_this_repository(url) && !is_stand_in(url) {
-            return Err(format!("{url} is another repository"));
-        }
-        let is_stand_in = is_stand_in(url);
-        for base in self.bases().filter(|_| !is_stand_in || !matches!(path, "" | ".")) {
-            match self.project.reach(&base.join(path)) {
-                Ok(folder) if folder.is_dir() => return Ok((folder, base)),
-                Err(Unreachable::Outside) => {
-                    return Err(format!("the path `{path}` leads out of the repository, and is refused"));
-                }
-                _ => {}
-            }
-        }
-        // In a template for a repository, files are yet to be moved; the end of the path still holds.
-        let written = format!("{}/{path}", url.strip_prefix("cnoe://").unwrap_or_default());
-        let parts: Vec<&str> = written.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-        let known = parts.iter().rposition(|part| part.contains(['<', '$'])).map_or(0, |last| last + 1);
-        let endings = (known..parts.len().max(known + 1)).map(|start| parts[start..].join("/")).filter(|_| is_stand_in);
-        let mut nearby = endings.flat_map(|ending| home.ancestors().map(move |folder| folder.join(&ending)));
-        nearby
-            .find_map(|folder| self.project.reach(&folder).ok().filter(|folder| folder.is_dir()))
-            .map(|folder| (folder, self.project.root.as_path()))
-            .ok_or_else(elsewhere)
-    }
-
     pub(super) fn follow(&self, definition: &Definition) -> Loaded {
         let spec = &definition.spec;
         let application = ApplicationInput {
@@ -240,7 +144,7 @@ impl Workspace {
     }
 
     pub(super) fn read_values(&self, path: &Path) -> Value {
-        values_of(self.files.text(path).ok())
+        self.files.text(path).map_or_else(|_| serde_json::json!({}), |file| values_in(&file))
     }
 
     fn add_folder(&self, loaded: &mut Loaded, definition: &Definition, source: &Value, folder: PathBuf, base: &Path) {
@@ -323,92 +227,6 @@ impl Workspace {
                 loaded.sources.push(path);
             }
         }
-    }
-
-    fn helm_job(
-        &self,
-        loaded: &mut Loaded,
-        definition: &Definition,
-        helm: &Value,
-        chart: &Path,
-        base: &Path,
-    ) -> Result<HelmJob, String> {
-        let namespace =
-            helm["namespace"].as_str().or(loaded.application.namespace.as_deref()).unwrap_or_default().to_owned();
-        let with_environment = |text: &str| {
-            text.replace("$ARGOCD_APP_NAMESPACE", &namespace).replace("$ARGOCD_APP_NAME", &definition.name)
-        };
-        let reach = |written: &str| match (
-            written.strip_prefix('$').and_then(|rest| rest.split_once('/')),
-            written.strip_prefix('/'),
-        ) {
-            (Some((_, path)), _) | (_, Some(path)) => self.project.reach(&absolute(base, Path::new(path))),
-            _ => self.project.reach(&absolute(chart, Path::new(written))),
-        };
-        let mut value_files = Vec::new();
-        for written in items(&helm["valueFiles"]).iter().map(|file| with_environment(text(file))) {
-            match reach(&written) {
-                _ if written.contains("://") => {
-                    loaded.application.gaps.push(format!("the values at {written} are remote"))
-                }
-                Ok(path) if path.is_file() => value_files.push(path),
-                Err(Unreachable::Outside) => {
-                    return Err(format!("the values file {written} leads out of the repository, and is refused"));
-                }
-                _ if helm["ignoreMissingValueFiles"] == true => {}
-                _ => return Err(format!("the values file {written} is not in this repository")),
-            }
-        }
-        let mut parameters: Vec<(String, String, bool)> = items(&helm["parameters"])
-            .iter()
-            .map(|parameter| {
-                (
-                    text(&parameter["name"]).to_owned(),
-                    with_environment(&super::substitution::text_of(&parameter["value"]).unwrap_or_default()),
-                    parameter["forceString"] == true,
-                )
-            })
-            .collect();
-        for parameter in items(&helm["fileParameters"]) {
-            let written = text(&parameter["path"]);
-            let path = match reach(written) {
-                Ok(path) if path.is_file() => path,
-                Err(Unreachable::Outside) => {
-                    return Err(format!("the file {written} leads out of the repository, and is refused"));
-                }
-                _ => return Err(format!("the file {written} is not in this repository")),
-            };
-            let content = self.files.text(&path).map_err(|problem| problem.message)?;
-            parameters.push((text(&parameter["name"]).to_owned(), content.text.replace('\\', "\\\\"), true));
-        }
-        Ok(HelmJob {
-            chart: chart.to_owned(),
-            release: helm["releaseName"]
-                .as_str()
-                .filter(|name| !name.is_empty())
-                .unwrap_or(&definition.name)
-                .to_owned(),
-            namespace: namespace.clone(),
-            value_files,
-            values: inline_values(helm),
-            parameters,
-            options: ["skipCrds", "skipTests", "kubeVersion", "apiVersions"]
-                .iter()
-                .map(|option| (*option, helm[option].clone()))
-                .collect(),
-        })
-    }
-}
-
-fn values_of(file: Option<Arc<SourceFile>>) -> Value {
-    let values = file.and_then(|file| crate::yaml::read_one(&file).ok()).map(|tree| tree.root().to_json());
-    values.filter(Value::is_object).unwrap_or_else(|| Value::Object(serde_json::Map::new()))
-}
-
-fn inline_values(helm: &Value) -> Value {
-    match &helm["valuesObject"] {
-        object @ Value::Object(_) => object.clone(),
-        _ => values_of(Some(SourceFile::new("", text(&helm["values"]).to_owned(), Origin::Stream))),
     }
 }
 

@@ -9,35 +9,19 @@ use kube_core::SelectorExt;
 use serde_json::{Value, json};
 
 use super::Workspace;
+use super::json::{items, merge, text, text_of};
 use super::paths::{file_name, parent, relative};
-use super::substitution::{Parameters, look_up, normalized, text_of};
+use super::substitution::{Parameters, look_up, normalized};
 use crate::limits;
 use crate::manifest::Resource;
 use crate::manifest::selector::Labels;
 use crate::model::ClusterKey;
+use crate::source::SourceFile;
 
 pub struct Generated {
     /// With `metadata` and `spec`, as an Application has them.
     pub application: Value,
     pub gaps: Vec<String>,
-}
-
-/// A later map's entries replace an earlier one's, at any depth.
-pub fn merge(into: &mut Value, from: &Value) {
-    match (into, from) {
-        (Value::Object(into), Value::Object(from)) => {
-            from.iter().for_each(|(key, value)| merge(into.entry(key).or_insert(Value::Null), value))
-        }
-        (into, from) => *into = from.clone(),
-    }
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 fn selects(selector: &Value, labels: impl Fn(&str) -> Option<String>) -> bool {
@@ -107,7 +91,7 @@ impl Generators<'_> {
         let mut application = self.with(values).fill(template, &mut left);
         let mut unpatched = Vec::new();
         let patch = self.with(values).fill(patch, &mut unpatched);
-        let file = crate::source::SourceFile::new("", text(&patch).to_owned(), crate::source::Origin::Stream);
+        let file = SourceFile::unnamed(text(&patch));
         match crate::yaml::read_one(&file).ok().filter(|_| unpatched.is_empty()) {
             Some(tree) if tree.root().is_map() => merge(&mut application, &tree.root().to_json()),
             _ => left.append(&mut unpatched),

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use super::Project;
-use super::files::reason;
+use super::disk::reason;
 use super::paths::resolved;
 use crate::source::{Problem, slashed};
 

@@ -3,31 +3,39 @@
 mod applications;
 pub mod checks_folder;
 mod discovery;
+mod disk;
 mod files;
 mod generators;
 pub mod git;
 mod grouping;
+mod helm_source;
+mod json;
+mod loaded;
+mod locate;
 mod paths;
 mod project;
 mod render;
+mod roots;
 pub mod scripts;
 mod substitution;
 mod survey;
 mod units;
 mod walk;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-pub use files::{Files, read_file, reason, write_atomically};
+pub use disk::{read_file, reason, write_atomically};
+pub use files::Files;
 pub use paths::{absolute, resolved, shown};
 pub use project::Project;
 pub use render::{ORIGIN_ANNOTATION, Renderer};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 pub use walk::{Listing, has_manifest_extension, is_glob};
 
 use crate::analyze::Input;
 use crate::config::ClusterFacts;
+use crate::health::customizations::Customizations;
 use crate::health::customizations::mentions_checks;
+use crate::manifest::Resource;
 use crate::manifest::{Kind, Manifest};
 use crate::model::{ApplicationInput, Given, Grouping};
 use crate::source::Problem;
@@ -126,9 +134,8 @@ impl Workspace {
 
     /// Health checks often stand in values and patches that no rendered object shows.
     fn add_loose_checks(&self, survey: &survey::Survey, input: &mut Input) {
-        let holds_checks = |resource: &&Arc<crate::manifest::Resource>| {
-            matches!(resource.kind, Kind::ConfigMap | Kind::ArgoCd)
-                && crate::health::customizations::Customizations::can_be_in(resource)
+        let holds_checks = |resource: &&Arc<Resource>| {
+            matches!(resource.kind, Kind::ConfigMap | Kind::ArgoCd) && Customizations::can_be_in(resource)
         };
         let deployed: Vec<_> = input
             .applications

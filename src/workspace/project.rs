@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::files::read_file;
+use super::disk::read_file;
 use super::paths::{self, absolute, parent, shown};
 use super::survey::{CHART, KUSTOMIZATIONS};
 use crate::config::{FILE_NAME, Settings};

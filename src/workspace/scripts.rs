@@ -4,17 +4,19 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::files::{lock, reason};
+use super::disk::reason;
+use super::files::lock;
 use crate::health::lua::sandbox::Sandbox;
 use crate::health::lua::{Returned, Run, Script, ScriptRunner};
 use crate::limits;
+use crate::source::SourceFile;
 
 pub const SUBCOMMAND: &str = "run-scripts";
 const OVERSTAYED: i32 = 124;
@@ -31,6 +33,8 @@ impl Worker {
     fn start() -> io::Result<Self> {
         let mut child = Command::new(std::env::current_exe()?)
             .arg(SUBCOMMAND)
+            // It needs little memory, and clearing huge pages would take longer than most scripts do.
+            .env("MIMALLOC_ALLOW_THP", "0")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -96,14 +100,15 @@ impl ScriptRunner for ScriptProcess {
 
 /// The child's side: one request a line, one answer a line.
 pub fn serve() -> io::Result<()> {
-    let (is_running, watched) = mpsc::channel::<bool>();
-    std::thread::spawn(move || {
-        let mut patience = Duration::MAX;
+    let deadline: Arc<Mutex<Option<Instant>>> = Arc::default();
+    let watched = Arc::clone(&deadline);
+    let watchdog = thread::spawn(move || {
         loop {
-            match watched.recv_timeout(patience) {
-                Ok(is_running) => patience = if is_running { limits::SCRIPT_TIME } else { Duration::MAX },
-                Err(RecvTimeoutError::Timeout) => std::process::exit(OVERSTAYED),
-                Err(RecvTimeoutError::Disconnected) => return,
+            let time_left = lock(&watched).map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            match time_left {
+                None => thread::park(),
+                Some(Duration::ZERO) => std::process::exit(OVERSTAYED),
+                Some(time_left) => thread::sleep(time_left),
             }
         }
     });
@@ -111,9 +116,10 @@ pub fn serve() -> io::Result<()> {
     for line in io::stdin().lock().lines() {
         let (script, object): (Script<'static>, String) = serde_json::from_str(&line?)?;
         // Our own reader, since an object may be nested deeper than serde_json goes.
-        let object = crate::yaml::read_one(&crate::source::SourceFile::new("", object, crate::source::Origin::Stream))
-            .map_or(Value::Null, |tree| tree.root().to_json());
-        is_running.send(true).map_err(io::Error::other)?;
+        let object =
+            crate::yaml::read_one(&SourceFile::unnamed(object)).map_or(Value::Null, |tree| tree.root().to_json());
+        *lock(&deadline) = Some(Instant::now() + limits::SCRIPT_TIME);
+        watchdog.thread().unpark();
         let (script, sandbox) = compiled
             .take()
             .filter(|(known, _)| *known == script)
@@ -122,7 +128,7 @@ pub fn serve() -> io::Result<()> {
             |result| Run { result: result.clone(), missing: Vec::new(), took: Duration::ZERO },
             |sandbox| sandbox.run(&object),
         );
-        is_running.send(false).map_err(io::Error::other)?;
+        *lock(&deadline) = None;
         compiled = Some((script, sandbox));
         io::stdout().write_all((serde_json::to_string(&run)? + "\n").as_bytes())?;
     }

@@ -5,6 +5,8 @@
 
 use serde_json::Value;
 
+use super::json::text_of;
+
 #[derive(Clone, Copy)]
 pub struct Parameters<'a> {
     pub values: &'a Value,
@@ -19,14 +21,6 @@ pub fn normalized(name: &str) -> String {
         .map(|character| if character.is_ascii_alphanumeric() || character == '.' { character } else { '-' })
         .collect();
     name.trim_matches(['-', '.']).to_owned()
-}
-
-pub fn text_of(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
 }
 
 /// A dotted key, in which any part may itself hold dots.

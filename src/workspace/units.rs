@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::applications::Loaded;
 use super::grouping::{self, Group, holds_anything, variant_of_values};
+use super::loaded::Loaded;
 use super::paths::file_name;
 use super::render::{HelmJob, Job};
 use super::survey::Survey;

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::files::{lock, reason};
+use super::disk::reason;
+use super::files::lock;
 use super::paths::{self, file_name, shown};
 use super::{Project, survey};
 use crate::config::FILE_NAME;

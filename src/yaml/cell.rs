@@ -1,5 +1,6 @@
-//! One node as a tree stores it: its span, its shape, and what lets a search pass it quickly.
+//! One node as a tree stores it: its place, its shape, and what lets a search pass it quickly.
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::limits;
@@ -19,6 +20,8 @@ pub(super) enum Shape {
     /// The key `<<`.
     Merge,
     Alias,
+    /// The closing bracket, which is a flow collection's last descendant and no value.
+    Bracket,
     BlockMap,
     FlowMap,
     BlockList,
@@ -40,9 +43,10 @@ impl Shape {
             7 => Self::Tagged,
             8 => Self::Merge,
             9 => Self::Alias,
-            10 => Self::BlockMap,
-            11 => Self::FlowMap,
-            12 => Self::BlockList,
+            10 => Self::Bracket,
+            11 => Self::BlockMap,
+            12 => Self::FlowMap,
+            13 => Self::BlockList,
             _ => Self::FlowList,
         }
     }
@@ -58,66 +62,91 @@ impl Shape {
     }
 }
 
-/// Twelve bytes, since trees are most of the memory after the text itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cell {
-    pub start: u32,
-    pub end: u32,
-    /// The shape, [`IS_KEY`], and a number: a collection's descendants, an alias's target, or see [`packed_key`].
-    pub packed: u32,
-}
+/// Eight bytes, since trees are most of the memory after the text itself.
+///
+/// From the low end: the shape, whether it is a key, five bits of a key's first byte, a number, and the start.
+/// The number is a scalar's length, an alias's target, or how many descendants a collection has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Cell(u64);
 
-const IS_KEY: u32 = 1 << 4;
-pub(super) const NUMBER_SHIFT: u32 = 8;
-const _: () = assert!(limits::NODES_PER_DOCUMENT * 2 < 1 << (u32::BITS - NUMBER_SHIFT));
-
-/// A key's first byte and length tell it from most others, without a look at the text.
-#[inline(always)]
-pub(super) fn packed_key(shape: Shape, first: u8, length: usize) -> u32 {
-    shape as u32 | IS_KEY | (u32::from(first) | (length as u32) << 8) << NUMBER_SHIFT
-}
+const IS_KEY: u64 = 1 << 4;
+const INITIAL_SHIFT: u32 = 5;
+const NUMBER_SHIFT: u32 = 10;
+const OFFSET_BITS: u32 = 27;
+const START_SHIFT: u32 = NUMBER_SHIFT + OFFSET_BITS;
+/// Any longer, and an offset would not fit.
+pub(super) const LONGEST_TEXT: usize = (1 << OFFSET_BITS) - 1;
+const _: () = assert!(limits::FILE_BYTES == 1 << OFFSET_BITS);
 
 impl Cell {
     #[inline(always)]
-    pub fn new(range: Range<usize>, packed: u32) -> Self {
-        Self { start: range.start as u32, end: range.end as u32, packed }
+    pub fn new(shape: Shape, start: usize, number: usize) -> Self {
+        Self(shape as u64 | (number as u64) << NUMBER_SHIFT | (start as u64) << START_SHIFT)
     }
 
-    pub fn alias(target: usize, range: Range<usize>, is_key: bool) -> Self {
-        Self::new(range, Shape::Alias as u32 | if is_key { IS_KEY } else { 0 } | (target as u32) << NUMBER_SHIFT)
+    #[inline(always)]
+    pub fn as_key(self, first_byte: u8) -> Self {
+        Self(self.0 | IS_KEY | u64::from(first_byte & 31) << INITIAL_SHIFT)
+    }
+
+    /// Without its start. Of a key, that is enough to tell it from most others without a look at the text.
+    #[inline(always)]
+    pub fn unplaced(self) -> Self {
+        Self(self.0 & ((1 << START_SHIFT) - 1))
+    }
+
+    #[inline(always)]
+    pub fn shape_bits(self) -> u32 {
+        self.0 as u32 & 15
     }
 
     #[inline(always)]
     pub fn shape(self) -> Shape {
-        Shape::from_bits(self.packed)
+        Shape::from_bits(self.shape_bits())
     }
 
     #[inline(always)]
     pub fn is(self, shape: Shape) -> bool {
-        self.packed & 15 == shape as u32
+        self.shape_bits() == shape as u32
     }
 
     pub fn is_key(self) -> bool {
-        self.packed & IS_KEY != 0
+        self.0 & IS_KEY != 0
     }
 
     #[inline(always)]
     pub fn is_collection(self) -> bool {
-        self.packed & 15 >= Shape::BlockMap as u32
+        self.shape_bits() >= Shape::BlockMap as u32
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        (self.0 >> START_SHIFT) as usize
+    }
+
+    #[inline(always)]
+    fn number(self) -> u32 {
+        (self.0 >> NUMBER_SHIFT) as u32 & LONGEST_TEXT as u32
     }
 
     #[inline(always)]
     pub fn alias_target(self) -> u32 {
-        self.packed >> NUMBER_SHIFT
+        self.number()
     }
 
     #[inline(always)]
     pub fn descendants(self) -> u32 {
-        if self.is_collection() { self.packed >> NUMBER_SHIFT } else { 0 }
+        if self.is_collection() { self.number() } else { 0 }
     }
 
     #[inline(always)]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
+    pub fn scalar_range(self) -> Range<usize> {
+        self.start()..self.start() + self.number() as usize
+    }
+}
+
+impl fmt::Debug for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?}@{}:{}", self.shape(), self.start(), self.number())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tree::Builder;
 use super::{characters, fast, library};
-use crate::source::{Origin, SourceFile};
+use crate::source::SourceFile;
 
 enum Comparison {
     LeftToLibrary,
@@ -11,7 +11,7 @@ enum Comparison {
 }
 
 fn compare(text: &str) -> Comparison {
-    let file = SourceFile::new("", text.to_owned(), Origin::Stream);
+    let file = SourceFile::unnamed(text);
     let whole = 0..text.len();
     let mut builder = Builder::default();
     if fast::read(text, whole.clone(), &mut builder).is_none() {
@@ -27,7 +27,7 @@ fn compare(text: &str) -> Comparison {
     if quick.cells != complete.cells {
         return Comparison::Different(format!("{:?} is not {:?}", quick.cells, complete.cells));
     }
-    let values = (0..quick.size() as u32).map(|index| (quick.node(index).scalar(), complete.node(index).scalar()));
+    let values = (0..quick.cells.len() as u32).map(|index| (quick.node(index).scalar(), complete.node(index).scalar()));
     match values.into_iter().find(|(quick, complete)| quick != complete) {
         Some((quick, complete)) => Comparison::Different(format!("{quick:?} is not {complete:?}")),
         None => Comparison::Equal,

@@ -37,7 +37,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
             b'{' | b'[' if open.len() >= limits::NESTING => return Err(library::too_deep(start)),
             b'{' => open.push(tree.open_flow(Shape::FlowMap, start)),
             b'[' => open.push(tree.open_flow(Shape::FlowList, start)),
-            b'}' | b']' => open.pop().into_iter().for_each(|collection| tree.close(collection, Some(at))),
+            b'}' | b']' => open.pop().into_iter().for_each(|collection| tree.close_flow(collection, start)),
             b'"' => {
                 while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
                     at += found + 1;
@@ -58,7 +58,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
                 tree.scalar(Shape::Plain, start..at);
             }
         }
-        if tree.size() > limits::NODES_PER_DOCUMENT {
+        if tree.values() > limits::NODES_PER_DOCUMENT {
             return Err(library::too_large(start));
         }
     }

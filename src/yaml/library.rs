@@ -8,7 +8,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 use rustc_hash::FxHashMap;
 
 use super::cell::Shape;
-use super::tree::Builder;
+use super::tree::{Builder, is_in_anchor_name};
 use super::typing::{self, Scalar};
 use super::{Refusal, unescape};
 use crate::limits;
@@ -18,10 +18,6 @@ const MOST_REPAIRS: usize = 16;
 pub(super) const BYTES_PER_NODE: usize = 64;
 /// The weight that aliases may add to any document, however small.
 pub(super) const FREE_EXPANSION: usize = 1000;
-
-pub(super) fn is_in_anchor_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
-}
 
 /// Reads the first document in `range`, and returns where it ended.
 pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Result<usize, Refusal> {
@@ -339,9 +335,13 @@ impl Reader<'_> {
 
     fn close(&mut self, range: Range<usize>) -> Result<(), Stop> {
         let Some(open) = self.open.pop() else { return Ok(()) };
-        self.tree.close(open.cell, open.has_brackets.then_some(range.start + 1));
+        if open.has_brackets {
+            self.tree.close_flow(open.cell, range.start)
+        } else {
+            self.tree.close_block(open.cell)
+        }
         let node = Anchored { cell: open.cell, weight: self.expanded - open.weight_before, height: open.height };
-        self.completed(open.anchor, node, self.tree.cell(open.cell).range().start)
+        self.completed(open.anchor, node, self.tree.cell(open.cell).start())
     }
 
     fn completed(&mut self, anchor: usize, node: Anchored, offset: usize) -> Result<(), Stop> {
@@ -372,7 +372,9 @@ impl Reader<'_> {
         if !self.tree.cell(index).shape().is_list() {
             return is_map(index);
         }
-        let within = |item: usize| Some(item).filter(|item| *item < self.tree.size());
+        let within = |item: usize| {
+            Some(item).filter(|item| *item < self.tree.size() && !self.tree.cell(*item).is(Shape::Bracket))
+        };
         std::iter::successors(within(index + 1), |item| within(item + 1 + self.tree.cell(*item).descendants() as usize))
             .all(is_map)
     }

@@ -15,7 +15,7 @@ mod unescape;
 mod write;
 
 pub use node::{Entry, Node, Segment};
-pub use stream::{documents_of, read, read_one};
+pub use stream::{documents_of, read, read_one, readable};
 pub use tree::Tree;
 pub use write::write;
 

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::cell::LONGEST_TEXT;
 use super::tree::{Builder, Tree};
 use super::{Refusal, characters, fast, json, library};
 use crate::limits;
@@ -31,16 +32,18 @@ enum Piece {
 }
 
 pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
-    let mut pieces = split(&file.text);
+    if file.text.len() > LONGEST_TEXT {
+        return past_limit(file, format!("{} MiB", limits::FILE_BYTES >> 20));
+    }
+    let pieces = split(&file.text);
     if pieces.len() > limits::DOCUMENTS_PER_FILE {
-        let message = format!("this file is past the limit of {} documents", limits::DOCUMENTS_PER_FILE);
-        pieces = vec![Piece::Refused(0..file.text.len(), Refusal::new(0, message))];
+        return past_limit(file, format!("{} documents", limits::DOCUMENTS_PER_FILE));
     }
     let nodes = AtomicUsize::new(0);
     let read = |builder: &mut Builder, piece: Piece| {
         (nodes.load(Ordering::Relaxed) <= limits::NODES_PER_FILE).then(|| {
             let document = read_piece(file, piece, builder);
-            nodes.fetch_add(document.tree.as_ref().map_or(0, |tree| tree.size()), Ordering::Relaxed);
+            nodes.fetch_add(document.tree.as_ref().map_or(0, |_| builder.values()), Ordering::Relaxed);
             document
         })
     };
@@ -51,14 +54,14 @@ pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
         pieces.into_par_iter().map_init(|| Builder::for_text(&file.text), read).flatten_iter().collect()
     };
     if nodes.into_inner() > limits::NODES_PER_FILE {
-        let message = format!("this file is past the limit of {} values", limits::NODES_PER_FILE);
-        return vec![read_piece(
-            file,
-            Piece::Refused(0..file.text.len(), Refusal::new(0, message)),
-            &mut Builder::default(),
-        )];
+        return past_limit(file, format!("{} values", limits::NODES_PER_FILE));
     }
     documents
+}
+
+fn past_limit(file: &Arc<SourceFile>, limit: String) -> Vec<Document> {
+    let problem = Problem::at(Location::new(file, 0..1), format!("this file is past the limit of {limit}"));
+    vec![Document { range: 0..file.text.len(), tree: Err(problem), dropped: None }]
 }
 
 /// The first document that holds anything, for files that are meant to have one.
@@ -66,6 +69,11 @@ pub fn read_one(file: &Arc<SourceFile>) -> Result<Arc<Tree>, Problem> {
     let trees = read(file).into_iter().map(|document| document.tree).collect::<Result<Vec<_>, _>>()?;
     let first = trees.into_iter().find(|tree| tree.root().exists());
     Ok(first.unwrap_or_else(|| Arc::new(Builder::default().finish(file, 0..0))))
+}
+
+/// The documents that parse and hold anything, for files whose errors another tool will report.
+pub fn readable(file: &Arc<SourceFile>) -> impl Iterator<Item = Arc<Tree>> + use<> {
+    read(file).into_iter().filter_map(|document| document.tree.ok()).filter(|tree| tree.root().exists())
 }
 
 /// The ranges between `---` lines. They need not be YAML, so this serves templates too.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::cell::{Cell, NUMBER_SHIFT, Shape, packed_key};
+use super::cell::{Cell, Shape};
 use super::node::Node;
 use super::typing::Scalar;
 use crate::source::SourceFile;
@@ -13,6 +13,7 @@ pub struct Tree {
     pub file: Arc<SourceFile>,
     /// The document's text, with the comments around it.
     pub range: Range<usize>,
+    comments_end: usize,
     pub(super) cells: Box<[Cell]>,
     /// Values that the library had to decode anyway, by cell.
     pub(super) decoded: Box<[(u32, Scalar<'static>)]>,
@@ -27,15 +28,36 @@ impl Tree {
         Node::new(self, index)
     }
 
-    pub fn size(&self) -> usize {
-        self.cells.len()
+    /// The end of the document in which there is sure to be no comment.
+    pub fn uncommented(&self) -> Range<usize> {
+        self.comments_end.min(self.range.end)..self.range.end
     }
+}
+
+pub(super) fn is_in_anchor_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
+}
+
+/// The bytes that a node is written in. A collection ends where its last descendant does.
+pub(super) fn span(cells: &[Cell], index: usize, text: &str) -> Range<usize> {
+    let last = cells[index + cells[index].descendants() as usize];
+    let end = match last.shape() {
+        Shape::Alias => {
+            let name = text.as_bytes().get(last.start() + 1..).unwrap_or_default();
+            last.start() + 1 + name.iter().take_while(|byte| is_in_anchor_name(**byte)).count()
+        }
+        _ => last.scalar_range().end,
+    };
+    cells[index].start()..end
 }
 
 #[derive(Default)]
 pub(super) struct Builder {
     cells: Vec<Cell>,
     decoded: Vec<(u32, Scalar<'static>)>,
+    brackets: usize,
+    /// No comment starts at or after this, as far as the reader knows.
+    pub comments_end: usize,
     /// Where the last token ended. Empty values sit there, whichever reader met them.
     pub last_end: usize,
 }
@@ -49,6 +71,8 @@ impl Builder {
     pub fn restart(&mut self, offset: usize) {
         self.cells.clear();
         self.decoded.clear();
+        self.brackets = 0;
+        self.comments_end = usize::MAX;
         self.last_end = offset;
     }
 
@@ -60,20 +84,25 @@ impl Builder {
         self.cells[index]
     }
 
-    #[inline(always)]
-    fn push(&mut self, cell: Cell) {
-        self.last_end = cell.end as usize;
-        self.cells.push(cell);
+    /// How many keys and values there are so far.
+    pub fn values(&self) -> usize {
+        self.cells.len() - self.brackets
+    }
+
+    pub fn span(&self, index: usize, text: &str) -> Range<usize> {
+        span(&self.cells, index, text)
     }
 
     #[inline(always)]
     pub fn scalar(&mut self, shape: Shape, range: Range<usize>) {
-        self.push(Cell::new(range, shape as u32));
+        self.last_end = range.end;
+        self.cells.push(Cell::new(shape, range.start, range.end - range.start));
     }
 
     #[inline(always)]
-    pub fn key(&mut self, shape: Shape, range: Range<usize>, first: u8) {
-        self.push(Cell::new(range.clone(), packed_key(shape, first, range.end - range.start)));
+    pub fn key(&mut self, shape: Shape, range: Range<usize>, first_byte: u8) {
+        self.last_end = range.end;
+        self.cells.push(Cell::new(shape, range.start, range.end - range.start).as_key(first_byte));
     }
 
     pub fn empty(&mut self) {
@@ -81,7 +110,9 @@ impl Builder {
     }
 
     pub fn alias(&mut self, target: usize, range: Range<usize>, is_key: bool) {
-        self.push(Cell::alias(target, range, is_key));
+        let cell = Cell::new(Shape::Alias, range.start, target);
+        self.last_end = range.end;
+        self.cells.push(if is_key { cell.as_key(b'*') } else { cell });
     }
 
     /// Records the value of the scalar that was added last.
@@ -91,25 +122,29 @@ impl Builder {
 
     #[inline]
     pub fn open_block(&mut self, shape: Shape) -> usize {
-        self.cells.push(Cell::new(0..0, shape as u32));
+        self.cells.push(Cell::new(shape, 0, 0));
         self.cells.len() - 1
     }
 
     pub fn open_flow(&mut self, shape: Shape, bracket: usize) -> usize {
-        self.scalar(shape, bracket..bracket + 1);
+        self.last_end = bracket + 1;
+        self.cells.push(Cell::new(shape, bracket, 0));
         self.cells.len() - 1
     }
 
-    /// A block collection spans its children; a flow one ends at `bracket_end`.
+    /// It starts where its first child does.
     #[inline]
-    pub fn close(&mut self, index: usize, bracket_end: Option<usize>) {
+    pub fn close_block(&mut self, index: usize) {
         let Some([cell, descendants @ ..]) = self.cells.get_mut(index..) else { return };
-        self.last_end = bracket_end.unwrap_or(self.last_end);
-        let start = match bracket_end {
-            Some(_) => cell.start as usize,
-            None => descendants.first().map_or(self.last_end, |first| first.start as usize),
-        };
-        *cell = Cell::new(start..self.last_end, cell.packed | (descendants.len() as u32) << NUMBER_SHIFT);
+        let start = descendants.first().map_or(self.last_end, |first| first.start());
+        *cell = Cell::new(cell.shape(), start, descendants.len());
+    }
+
+    pub fn close_flow(&mut self, index: usize, bracket: usize) {
+        self.scalar(Shape::Bracket, bracket..bracket + 1);
+        self.brackets += 1;
+        let Some([cell, descendants @ ..]) = self.cells.get_mut(index..) else { return };
+        *cell = Cell::new(cell.shape(), cell.start(), descendants.len());
     }
 
     /// Copies the cells out at their exact size; the buffer is kept for the next document.
@@ -119,6 +154,7 @@ impl Builder {
         }
         Tree {
             file: Arc::clone(file),
+            comments_end: self.comments_end,
             range,
             cells: self.cells.as_slice().into(),
             decoded: std::mem::take(&mut self.decoded).into(),

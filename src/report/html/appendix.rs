@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::audit::Audit;
 use super::{badge, plain, prose, sentence, table};
 use crate::analyze::Analysis;
+use crate::finding::group_of;
 use crate::model::Coverage;
 use crate::report::summary;
 
@@ -14,7 +15,7 @@ pub fn custom_kinds(analysis: &Analysis) -> String {
     let mut kinds: BTreeMap<(&str, &str, &str), (usize, BTreeSet<&str>)> = BTreeMap::new();
     for forecast in &analysis.forecasts {
         for resource in forecast.steps.iter().flat_map(|step| &step.resources).filter(|resource| resource.is_custom) {
-            let group = resource.name.api_version.split_once('/').map_or("", |(group, _)| group);
+            let group = group_of(&resource.name.api_version);
             let (resources, applications) = kinds.entry((&resource.name.kind, group, resource.check)).or_default();
             *resources += 1;
             applications.insert(&forecast.application);

@@ -20,7 +20,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         member.is_ignored && member.is_waited_on && member.check.exists() && member.resource.kind != Kind::CronJob
     }) {
         let blocked = blocked.get(&member.id).copied();
-        if blocked.is_none() && member.workload.is_some_and(|workload| workload.is_long_running()) {
+        if blocked.is_none() && member.is_long_running() {
             continue;
         }
         let step = member.step_name();

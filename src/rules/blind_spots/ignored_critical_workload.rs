@@ -8,11 +8,7 @@ use crate::model::{App, Member};
 use crate::rules::{Draft, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    let runs_on = |member: &&Member<'_>| {
-        !member.sync.is_hook
-            && !member.sync.is_skipped
-            && member.workload.is_some_and(|workload| workload.is_long_running())
-    };
+    let runs_on = |member: &&Member<'_>| !member.sync.is_hook && !member.sync.is_skipped && member.is_long_running();
     let mut context = None;
     for member in app.members.iter().filter(|member| member.is_ignored && member.check.exists()).filter(runs_on) {
         let (selectors, workloads) = context.get_or_insert_with(|| {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::facts;
-use crate::finding::Severity;
+use crate::finding::{Severity, group_of};
 use crate::health::customizations::UserCheck;
 use crate::health::lua::probe::{self, Examination, Probe};
 use crate::health::lua::reading::Reading;
@@ -14,7 +13,7 @@ use crate::manifest::{Kind, Resource};
 use crate::model::App;
 use crate::model::plan::defined_kind;
 use crate::rules::Draft;
-use crate::text;
+use crate::{facts, text};
 
 pub struct Examined<'a> {
     pub check: &'a Arc<UserCheck>,
@@ -32,8 +31,7 @@ impl Examined<'_> {
     }
 
     pub fn is_for_built_in_kind(&self) -> bool {
-        facts::kubernetes().is_built_in(self.check.key.split_once('/').map_or("", |(group, _)| group))
-            && !self.check.is_pattern
+        facts::kubernetes().is_built_in(group_of(&self.check.key)) && !self.check.is_pattern
     }
 }
 

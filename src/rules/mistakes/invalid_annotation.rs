@@ -29,7 +29,9 @@ const TRACKS_BY_ANNOTATION: Version = Version(3, 0);
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for member in &app.members {
-        for entry in member.resource.annotations().entries() {
+        for entry in
+            member.resource.annotations().entries_if_any(|key, value| !value.is_text() || may_direct(&key.text()))
+        {
             let will_be_quoted = app.input.awaits_kustomize && entry.value.scalar().is_some();
             if !entry.value.is_text() && !will_be_quoted {
                 not_a_string(app, member, &entry, out);
@@ -39,6 +41,11 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         }
         misplaced(member, out);
     }
+}
+
+/// Whether a key may be meant for Argo CD, however it is misspelled.
+fn may_direct(key: &str) -> bool {
+    key.contains("rgo") || key.starts_with(keys::HELM_HOOK)
 }
 
 fn known(key: &str) -> Option<&'static Annotation> {
@@ -89,7 +96,7 @@ fn not_a_string(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>, out: &mut
 
 fn misread(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>) -> Option<Draft> {
     let key = entry.name.as_ref();
-    if !key.contains("rgo") && !key.starts_with(keys::HELM_HOOK) {
+    if !may_direct(key) {
         return None;
     }
     let value = entry.value.text();
@@ -140,7 +147,7 @@ fn misread(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>) -> Option<Draf
 
 fn unknown_hook(member: &Member<'_>, entry: &Entry<'_>, types: &[&str]) -> Option<Draft> {
     let value = entry.value.text();
-    if listed(&value).any(|item| types.contains(&item)) || member.sync.phases().next().is_some() {
+    if listed(&value).any(|item| types.contains(&item)) || member.sync.is_applied() {
         return unknown_item(member, entry, types.to_vec());
     }
     let meant = text::nearest(&value, types.iter().copied(), 2);
@@ -215,7 +222,7 @@ fn misplaced(member: &Member<'_>, out: &mut Reporter<'_, '_>) {
     let on_pod = pod.map(|pod| pod.metadata.get("annotations"));
     for entry in on_pod
         .iter()
-        .flat_map(|annotations| annotations.entries())
+        .flat_map(|annotations| annotations.entries_if_any(|_, value| !value.is_text()))
         .filter(|entry| entry.value.exists() && !entry.value.is_text())
     {
         if member.position.is_some() && !member.is_custom {

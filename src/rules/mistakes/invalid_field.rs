@@ -9,7 +9,7 @@ use crate::text;
 use crate::yaml::{Node, Segment};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for member in app.members.iter().filter(|member| member.sync.phases().next().is_some()) {
+    for member in app.members.iter().filter(|member| member.sync.is_applied()) {
         let resource = member.resource;
         let in_metadata = metadata_mismatches(resource);
         // kubectl decodes the metadata itself, so the dry run already fails on that.
@@ -29,8 +29,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 
 fn metadata_mismatches(resource: &Resource) -> Vec<Mismatch<'_>> {
     let maps = [resource.labels(), resource.annotations()];
-    let is_suspect = maps[0].pairs().any(|(_, value)| !value.is_text());
-    let labels = is_suspect.then(|| maps[0].entries()).into_iter().flatten().map(|entry| entry.value);
+    let labels = maps[0].entries_if_any(|_, value| !value.is_text()).into_iter().map(|entry| entry.value);
     let strings = [resource.name_node(), resource.namespace_node()]
         .into_iter()
         .chain(labels)

@@ -42,6 +42,6 @@ fn first_controller<'m, 'a>(app: &'m App<'a>, member: &Member<'a>, grants: &Gran
             .filter_map(|grant| grant.role)
             .any(|role| writes_status(role.resource, group, &plural))
     };
-    let running = app.synced().filter(|member| member.workload.is_some_and(|workload| workload.is_long_running()));
+    let running = app.synced().filter(|member| member.is_long_running());
     running.filter(controls).min_by_key(|workload| (workload.position, &workload.resource.name))
 }

@@ -6,8 +6,7 @@ use crate::facts::{self, Version};
 use crate::finding::Severity;
 use crate::manifest::Kind;
 use crate::manifest::annotations::{SKIP_DRY_RUN, SYNC_OPTIONS};
-use crate::model::needs::listed_kind;
-use crate::model::{App, Member, Stage};
+use crate::model::{App, Member, Stage, listed_kind};
 use crate::rules::{Draft, Reporter};
 
 /// Words that many packages and API groups share by chance.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{connections, moves};
-use crate::finding::{Fix, Label, Severity};
+use crate::finding::{Fix, Severity};
 use crate::manifest::Kind;
 use crate::model::needs::Need;
 use crate::model::rbac::Grants;
@@ -52,7 +52,7 @@ pub fn check<'a>(app: &App<'a>, out: &mut Reporter<'_, '_>) {
 
 /// A hook's permissions, if it has none in time, and the Services that it is told to connect to.
 fn likely_needs<'a>(hook: &Member<'a>, grants: &Grants<'_, 'a>) -> Vec<Need<'a>> {
-    let Some(pod) = hook.workload.and_then(|workload| workload.started_pod()) else { return Vec::new() };
+    let Some(pod) = hook.started_pod() else { return Vec::new() };
     let mut needs = Vec::new();
     let grants = grants.to(hook);
     let parts = |grant: &crate::model::rbac::Grant<'_, 'a>| {
@@ -86,10 +86,9 @@ fn likely_needs<'a>(hook: &Member<'a>, grants: &Grants<'_, 'a>) -> Vec<Need<'a>>
 
 fn describe(app: &App<'_>, consumer: &Member<'_>, lacks: &[Lack<'_, '_>]) -> Draft {
     let is_certain = lacks.iter().any(|lack| lack.certain && !app.input.unread_names(&lack.need.name));
-    let owner = consumer.workload.map_or(consumer.resource, |workload| workload.pod_owner);
     let needing = |lack: &Lack<'_, '_>| {
         let message = format!("{} {}", if lack.certain { "needs" } else { "probably needs" }, lack.need.target());
-        Label { resource: Some(consumer.resource.resource_name()), ..owner.label(lack.need.field, message) }
+        consumer.pod_label(lack.need.field, message)
     };
     let link = |lack: &Lack<'_, '_>| match lack.provider.to_string() == lack.need.target() {
         true => format!("{}, which is applied in {}", lack.provider, lack.provider.step_name()),

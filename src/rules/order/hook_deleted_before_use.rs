@@ -1,7 +1,7 @@
 //! A workload that outlives the sync, and needs a hook that does not.
 
 use crate::facts::Starts;
-use crate::finding::{Effect, Label, Severity};
+use crate::finding::{Effect, Severity};
 use crate::manifest::annotations::{DELETE_POLICY, HELM_DELETE_POLICY};
 use crate::model::App;
 use crate::model::needs::pod_needs;
@@ -34,10 +34,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         doomed.sort_by_key(|(_, hook)| hook.to_string());
         doomed.dedup_by_key(|(_, hook)| hook.id);
         let names = text::list(doomed.iter().map(|(_, hook)| hook), 4);
-        let primary = Label {
-            resource: Some(member.resource.resource_name()),
-            ..workload.pod_owner.label(field, "needed whenever a pod starts")
-        };
+        let primary = member.pod_label(field, "needed whenever a pod starts");
         let draft = Draft::new(
             Severity::Warning,
             format!("{member} needs {names}, which the sync deletes when it succeeds"),

@@ -8,18 +8,12 @@ use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for hook in app.of_kind(Kind::Job).filter(|job| job.sync.is_hook) {
-        let Some(pod) = hook
-            .workload
-            .and_then(|workload| workload.started_pod())
-            .filter(|pod| !pod.spec.get("hostNetwork").is_true())
-        else {
+        let Some(pod) = hook.started_pod().filter(|pod| !pod.spec.get("hostNetwork").is_true()) else {
             continue;
         };
         let namespace = hook.namespace.and_then(|name| app.cluster.sure_object("Namespace", name, None));
-        let holders = [
-            Some((hook.resource, pod.metadata)),
-            namespace.map(|namespace| (namespace, namespace.root().get("metadata"))),
-        ];
+        let holders =
+            [Some((hook.resource, pod.metadata)), namespace.map(|namespace| (namespace, namespace.metadata()))];
         let marked = |markers: &[String]| {
             holders
                 .iter()

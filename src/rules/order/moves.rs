@@ -4,13 +4,9 @@ use crate::finding::{Change, Edit, Fix};
 use crate::manifest::annotations::{HOOK, Phase, WAVE};
 use crate::model::Member;
 
-fn phase(member: &Member<'_>) -> Option<Phase> {
-    member.position.map(|position| position.phase)
-}
-
 pub fn advice(moved: &Member<'_>, other: &Member<'_>) -> String {
     let wave = format!("`{WAVE}: \"{}\"`", other.sync.wave);
-    match phase(moved) == phase(other) {
+    match moved.phase() == other.phase() {
         true => format!("Put {moved} in the same wave as {other}: annotate it with {wave}."),
         false if moved.sync.is_hook && !other.sync.is_hook => format!(
             "Make {moved} an ordinary resource in the wave of {other}: remove its hook annotations, and annotate it with {wave}."
@@ -32,7 +28,7 @@ pub fn set_wave(moved: &Member<'_>, wave: i64) -> Option<Edit> {
 
 /// Within one phase only; across phases there is more than one way.
 pub fn into_step_of(moved: &Member<'_>, other: &Member<'_>) -> Option<Fix> {
-    let edit = set_wave(moved, other.sync.wave).filter(|_| phase(moved) == phase(other))?;
+    let edit = set_wave(moved, other.sync.wave).filter(|_| moved.phase() == other.phase())?;
     Some(Fix { title: format!("Move {moved} to wave {}", other.sync.wave), safe: false, edits: vec![edit] })
 }
 
@@ -47,7 +43,7 @@ pub fn can_be_hook(member: &Member<'_>) -> bool {
 /// The edits that have `moved` applied no later than `other`.
 pub fn ahead_of(moved: &Member<'_>, other: &Member<'_>) -> Option<Vec<Edit>> {
     let wave = set_wave(moved, other.sync.wave.min(moved.sync.wave));
-    if phase(moved) == phase(other) {
+    if moved.phase() == other.phase() {
         return Some(wave.into_iter().collect());
     }
     let hook = Edit {

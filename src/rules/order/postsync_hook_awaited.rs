@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::{Label, Severity};
+use crate::finding::Severity;
 use crate::manifest::Kind;
 use crate::manifest::annotations::Phase;
 use crate::manifest::pod::command_words;
@@ -11,7 +11,7 @@ use crate::rules::{Draft, Reporter};
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    let is_post_sync = |member: &&Member<'_>| member.position.is_some_and(|position| position.phase == Phase::PostSync);
+    let is_post_sync = |member: &&Member<'_>| member.phase() == Some(Phase::PostSync);
     let jobs: FxHashMap<&str, &Member<'_>> =
         app.of_kind(Kind::Job).filter(is_post_sync).map(|job| (&*job.resource.name, job)).collect();
     if jobs.is_empty() {
@@ -30,10 +30,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             (waits && job.is_later_than(member)).then_some((container, job))
         });
         let Some((container, job)) = awaited else { continue };
-        let primary = Label {
-            resource: Some(member.resource.resource_name()),
-            ..workload.pod_owner.label(container.get("name"), format!("seems to wait for {job}"))
-        };
+        let primary = member.pod_label(container.get("name"), format!("seems to wait for {job}"));
         let draft = Draft::new(Severity::Warning, format!("{member} waits for {job}, a PostSync hook"), primary)
             .related([job.step_label(format!("runs only once {member} is Healthy"))])
             .because(format!("On a first sync, {} waits for {member}, whose init container seems to wait for {job}, which waits for {0}.", member.step_name()))

@@ -40,10 +40,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                     member,
                 };
                 // Pods of another workload in the backend's step are only retried until it is up.
-                let pod = member
-                    .workload
-                    .and_then(|workload| workload.started_pod())
-                    .filter(|_| member.id == backend.id || member.position < Some(ready));
+                let pod = member.started_pod().filter(|_| member.id == backend.id || member.position < Some(ready));
                 let pods = pod.map(|pod| Request {
                     group: "",
                     plural: "pods".into(),
@@ -73,11 +70,7 @@ fn backend_of<'m, 'a>(app: &'m App<'a>, webhook: Node<'_>) -> Option<(&'m Member
     let service = app
         .find("Service", &name, namespace.as_deref())
         .filter(|_| !app.cluster.has_already("Service", &name, namespace.as_deref()))?;
-    let selected = app.selected_by(service);
-    let running = selected.iter().map(|id| &app.members[*id]).filter(|member| {
-        member.position.is_some() && member.workload.is_some_and(|workload| workload.is_long_running())
-    });
-    let backend = running.min_by_key(|member| (member.position, &member.resource.name))?;
+    let backend = app.first_backend(service)?;
     Some((backend, backend.position.max(service.position)?))
 }
 

@@ -7,7 +7,7 @@ use crate::finding::{Label, Severity};
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::storage::{Claim, Class};
-use crate::model::{App, Grouping, Member, Start, Symptom};
+use crate::model::{App, Grouping, Member, Provenance, Start, Symptom};
 use crate::rules::order::moves;
 use crate::rules::{Draft, Reporter};
 
@@ -50,11 +50,15 @@ fn in_application(app: &App<'_>, claim: &Member<'_>, class: &Class, consumer: &M
     ))
 }
 
+pub(super) fn binds_late(draft: Draft, class: &str, provenance: &Provenance) -> Draft {
+    draft
+        .because(format!("Its class `{class}` binds only when a pod mounts it, as {} says.", provenance.source))
+        .resting_on(provenance, "binds only for a pod")
+}
+
 fn explain_class(draft: Draft, claim: &Member<'_>, class: &Class) -> Draft {
     if let Class::Known { name, provenance, .. } = class {
-        return draft
-            .because(format!("Its class `{name}` binds only when a pod mounts it, as {} says.", provenance.source))
-            .resting_on(provenance, "binds only for a pod");
+        return binds_late(draft, name, provenance);
     }
     let (which, settle) = match Claim(claim.resource.root()).class_name() {
         Some(name) => (format!("its class `{name}`"), format!("pass `--storage-class {name}=Immediate`, or name the cluster with `--cluster`.")),

@@ -1,5 +1,6 @@
 //! A claim that binds only for a pod, which nothing starts.
 
+use super::pvc_before_consumer::binds_late;
 use crate::facts::BindingMode;
 use crate::finding::{Label, Severity};
 use crate::health::Health;
@@ -44,9 +45,6 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                 .because("Unless a pod from elsewhere mounts it, nothing binds it.")
                 .help("Mount the claim, remove it, or use a class that binds at once. If another application mounts it, lint the two together."),
         };
-        let draft = draft
-            .because(format!("Its class `{name}` binds only when a pod mounts it, as {} says.", provenance.source))
-            .resting_on(&provenance, "binds only for a pod");
-        out.stuck(claim, Symptom::Stays(Health::Progressing), draft);
+        out.stuck(claim, Symptom::Stays(Health::Progressing), binds_late(draft, &name, &provenance));
     }
 }

@@ -8,6 +8,9 @@ use crate::model::{App, Member, Symptom};
 use crate::rules::{Draft, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
+    if !app.cluster.can_show_missing_class() {
+        return;
+    }
     for member in
         app.of_kind(Kind::Claim).filter(|claim| !app.cluster.binds_without_pod(claim.resource, claim.namespace))
     {

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use crate::facts::Version;
-use crate::finding::{Effect, Severity};
+use crate::finding::{Effect, Severity, group_of};
 use crate::health::Health;
 use crate::manifest::Kind;
-use crate::model::{App, Member, Symptom};
+use crate::model::{App, Member, Symptom, may_be_same};
 use crate::rules::{Draft, Reporter};
 use crate::text;
 use crate::yaml::Node;
@@ -54,7 +54,7 @@ fn wrong_target(app: &App<'_>, hpa: &Member<'_>, reference: Node<'_>, target: Op
         return Some(draft.help("Remove the autoscaler, or run the pods as a Deployment."));
     }
     let written = api_version.text();
-    let group = written.split_once('/').map_or("", |(group, _)| group);
+    let group = group_of(&written);
     let (field, meant) = match target {
         Some(target) if api_version.exists() && !text::is_placeholder(&written) && group != target.resource.group() => {
             (api_version, target.resource.root().get("apiVersion").text().into_owned())
@@ -114,7 +114,7 @@ fn missing_request(
         let ranges = app
             .cluster
             .possible_of_kind(Kind::LimitRange)
-            .filter(|range| range.namespace.as_deref().zip(hpa.namespace).is_none_or(|(one, other)| one == other));
+            .filter(|range| may_be_same(range.namespace.as_deref(), hpa.namespace));
         let mut limits = ranges.flat_map(|range| range.resource.spec().get("limits").items());
         limits.any(|limit| {
             ["default", "defaultRequest", "max", "min"].iter().any(|side| limit.get(side).get(name).exists())

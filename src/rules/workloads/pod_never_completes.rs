@@ -13,7 +13,10 @@ const A_DAY: u64 = 86_400;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let mut services = None;
-    for member in app.of_kind(Kind::Pod).filter(|pod| !builtin::pod_is_judged_running(pod.resource, app.version())) {
+    for member in app
+        .of_kind(Kind::Pod)
+        .filter(|pod| pod.sync.is_applied() && !builtin::pod_is_judged_running(pod.resource, app.version()))
+    {
         let (resource, spec) = (member.resource, member.resource.spec());
         let containers = || spec.get("containers").items();
         let probe = containers().find_map(|container| container.get("readinessProbe").existing());

@@ -1,6 +1,6 @@
 //! A probe on a named port that its own container does not declare.
 
-use crate::finding::{Label, Severity};
+use crate::finding::Severity;
 use crate::model::{App, Symptom};
 use crate::rules::{Draft, Reporter};
 use crate::text;
@@ -20,10 +20,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         let Some((container, port)) = found else { continue };
         let (name, owner) = (port.text(), container.get("name").text());
         let elsewhere = pod.running_containers().find_map(|other| declaration(other, &name));
-        let primary = Label {
-            resource: Some(member.resource.resource_name()),
-            ..workload.pod_owner.label(port, format!("container `{owner}` has no port of this name"))
-        };
+        let primary = member.pod_label(port, format!("container `{owner}` has no port of this name"));
         let draft = Draft::new(
             Severity::Error,
             format!("a probe of {member} names the port `{name}`, which its container lacks"),

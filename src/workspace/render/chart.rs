@@ -9,7 +9,7 @@ use super::stage::Stage;
 use crate::limits;
 use crate::model::RemoteChart;
 use crate::source::Location;
-use crate::workspace::generators::{items, merge, text};
+use crate::workspace::json::{items, merge, text};
 use crate::workspace::paths::file_name;
 use crate::workspace::project::Unreachable;
 use crate::workspace::survey::CHART;

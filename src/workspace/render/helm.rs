@@ -12,8 +12,8 @@ use crate::facts;
 use crate::trace::{Rendering, Source};
 use crate::workspace::Workspace;
 use crate::workspace::files::lock;
-use crate::workspace::generators::{items, merge, text};
 use crate::workspace::grouping::helm_source;
+use crate::workspace::json::{items, merge, text};
 use crate::workspace::substitution::normalized;
 use crate::workspace::survey::CHART;
 

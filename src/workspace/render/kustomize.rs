@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 use super::kustomization::TreeCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
-use crate::source::{Origin, SourceFile};
+use crate::source::SourceFile;
 use crate::trace::{Rendering, Source};
-use crate::workspace::generators::{items, merge, text};
+use crate::workspace::json::{items, merge, text};
 use crate::workspace::survey::KUSTOMIZATIONS;
 use crate::workspace::{Workspace, absolute};
 use crate::yaml;
@@ -50,9 +50,8 @@ pub(super) fn apply_options(kustomization: &mut Value, options: &Value) {
 
 /// A patch without a target must find its object; one with a target may find nothing.
 fn with_targets(patch: &Value) -> Vec<Value> {
-    let file = SourceFile::new("", text(&patch["patch"]).to_owned(), Origin::Stream);
-    let trees =
-        yaml::read(&file).into_iter().filter_map(|document| document.tree.ok()).filter(|tree| tree.root().exists());
+    let file = SourceFile::unnamed(text(&patch["patch"]));
+    let trees = yaml::readable(&file);
     let targeted = |tree: Arc<yaml::Tree>| {
         let root = tree.root();
         let target = json!({"kind": root.get("kind").text(), "name": root.at("metadata.name").text(), "namespace": root.at("metadata.namespace").text()});

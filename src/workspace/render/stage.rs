@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::limits;
 use crate::workspace::Workspace;
-use crate::workspace::files::reason;
+use crate::workspace::disk::reason;
 use crate::workspace::paths::{parent, resolved};
 
 /// Links can make a small tree endless.

@@ -12,7 +12,7 @@ use wait_timeout::ChildExt;
 use super::stage::Stage;
 use crate::manifest::Manifest;
 use crate::source::{Origin, SourceFile};
-use crate::workspace::files::{read_limited, reason};
+use crate::workspace::disk::{read_limited, reason};
 use crate::{limits, text};
 
 const POLL: Duration = Duration::from_millis(100);

@@ -12,7 +12,7 @@ use self::scan::{Place, Scanner, is_blank};
 use self::values::Key;
 use super::cell::Shape;
 use super::library;
-use super::tree::Builder;
+use super::tree::{Builder, is_in_anchor_name};
 use crate::limits;
 
 /// The indentation of the line after the last.
@@ -28,8 +28,6 @@ struct Reader<'a> {
     line_start: usize,
     /// Of the line whose first token is `here`, after `next_line`.
     indent: isize,
-    /// Where the last comment started.
-    comment: usize,
     depth: usize,
     /// Names and their cells, in the order written.
     anchors: Vec<(&'a str, usize)>,
@@ -43,6 +41,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Optio
         return None;
     }
     tree.restart(range.start);
+    tree.comments_end = range.start;
     let scan = Scanner::new(&text[..range.end]);
     let mut reader = Reader {
         here: scan.place(range.start),
@@ -50,7 +49,6 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Optio
         tree: std::mem::take(tree),
         line_start: range.start,
         indent: END,
-        comment: 0,
         depth: 0,
         anchors: Vec::new(),
         aliased: 0,
@@ -96,7 +94,9 @@ impl Reader<'_> {
         let rest = self.scan.after_spaces(self.here.at);
         match rest.byte {
             b'\n' | b'\r' => {}
-            b'#' if rest.at == self.line_start || self.scan.byte(rest.at - 1) == b' ' => self.comment = rest.at,
+            b'#' if rest.at == self.line_start || self.scan.byte(rest.at - 1) == b' ' => {
+                self.tree.comments_end = rest.at + 1
+            }
             _ => return None,
         }
         self.scan.line_feed(rest.at)
@@ -173,7 +173,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn close(&mut self, collection: usize, column: isize) -> Option<()> {
-        self.tree.close(collection, None);
+        self.tree.close_block(collection);
         self.depth -= 1;
         (self.indent <= column).then_some(())
     }
@@ -195,7 +195,7 @@ impl Reader<'_> {
     #[inline(never)]
     fn anchored(&mut self, column: isize, under_key: bool) -> Option<()> {
         let (mark, text) = (self.here, self.scan.text);
-        let length = text.get(mark.at + 1..)?.bytes().take_while(|byte| library::is_in_anchor_name(*byte)).count();
+        let length = text.get(mark.at + 1..)?.bytes().take_while(|byte| is_in_anchor_name(*byte)).count();
         let end = mark.at + 1 + length;
         let name = text.get(mark.at + 1..end).filter(|_| length > 0 && is_blank(self.scan.byte(end)))?;
         self.here = self.scan.after_spaces(end);
@@ -214,9 +214,10 @@ impl Reader<'_> {
     fn alias(&mut self, name: &str, range: Range<usize>) -> Option<()> {
         let (_, target) = *self.anchors.iter().rfind(|(anchor, _)| *anchor == name)?;
         let cell = self.tree.cell(target);
-        let (size, is_open) = (1 + cell.descendants() as usize, cell.end == 0);
+        let size = 1 + cell.descendants() as usize;
+        let is_open = cell.is_collection() && size == 1;
         let is_merged = self.tree.cell(self.tree.size() - 1).shape() == Shape::Merge;
-        self.aliased += size + cell.range().len() / library::BYTES_PER_NODE;
+        self.aliased += size + self.tree.span(target, self.scan.text).len() / library::BYTES_PER_NODE;
         let is_simple = !is_open
             && (!is_merged || cell.shape().is_map())
             && self.aliased <= library::FREE_EXPANSION

@@ -57,7 +57,7 @@ impl Reader<'_> {
     pub(super) fn value(&mut self, parent: isize) -> Option<()> {
         if self.here.starts_plain() {
             self.plain(parent)?;
-            let written = self.written(self.tree.cell(self.tree.size() - 1).range());
+            let written = self.written(self.tree.cell(self.tree.size() - 1).scalar_range());
             return (!typing::is_non_finite(written)).then_some(());
         }
         match self.here.byte {
@@ -77,7 +77,7 @@ impl Reader<'_> {
                 self.tree.scalar(shape, start..end);
                 return Some(());
             }
-            if self.comment > start {
+            if self.tree.comments_end > start {
                 return None;
             }
             shape = Shape::Wrapped;
@@ -121,8 +121,9 @@ impl Reader<'_> {
         let (mut at, mut end, mut indent, mut longest_blank) = (self.line_end()? + 1, None, stated, 0);
         let scan = &self.scan;
         while at < scan.text.len() {
+            // Neither search waits for the other.
             let content = scan.after_spaces(at);
-            let (spaces, line_feed) = (content.at - at, scan.line_feed(content.at)?);
+            let (spaces, line_feed) = (content.at - at, scan.line_feed(at)?);
             // The library and kubectl differ on blanks that end the text, and on some leading tabs.
             match content.byte {
                 b'\n' | b'\r' if content.at >= scan.text.len() => return None,
@@ -203,8 +204,8 @@ impl Reader<'_> {
                 _ => return None,
             }
         }
+        self.tree.close_flow(collection, self.here.at);
         self.here = self.scan.place(self.here.at + 1);
-        self.tree.close(collection, Some(self.here.at));
         self.depth -= 1;
         Some(())
     }

@@ -3,63 +3,28 @@
 //! kustomize would fetch URLs and load bases from anywhere, and it reads keys in any case. So every
 //! key must be a known one, and every path is written anew from where it was checked to lead.
 
+mod charts;
+mod keys;
+mod plugins;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};
 
-use super::Rendered;
-use super::helm::{self, HelmJob};
-use super::stage::Stage;
+use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
 use crate::limits;
 use crate::model::RemoteChart;
-use crate::source::{Location, Origin, SourceFile};
+use crate::source::Location;
 use crate::trace::kustomize::{Patch, Target};
-use crate::workspace::generators::{items, merge, text};
+use crate::workspace::json::{items, text};
 use crate::workspace::paths::{absolute, file_name, relative};
 use crate::workspace::project::Unreachable;
-use crate::workspace::survey::{CHART, KUSTOMIZATIONS};
+use crate::workspace::render::Rendered;
+use crate::workspace::render::stage::Stage;
+use crate::workspace::survey::KUSTOMIZATIONS;
 use crate::yaml::{self, Tree};
-
-/// The keys that name no file.
-const PLAIN_KEYS: [&str; 16] = [
-    "apiVersion",
-    "kind",
-    "metadata",
-    "namespace",
-    "namePrefix",
-    "nameSuffix",
-    "commonLabels",
-    "labels",
-    "commonAnnotations",
-    "images",
-    "imageTags",
-    "replicas",
-    "vars",
-    "generatorOptions",
-    "sortOptions",
-    "buildMetadata",
-];
-const PATH_KEYS: [&str; 17] = [
-    "bases",
-    "resources",
-    "components",
-    "crds",
-    "configurations",
-    "patchesStrategicMerge",
-    "patches",
-    "patchesJson6902",
-    "replacements",
-    "configMapGenerator",
-    "secretGenerator",
-    "generators",
-    "transformers",
-    "validators",
-    "openapi",
-    "helmCharts",
-    "helmGlobals",
-];
 
 pub(super) struct Copied {
     pub folder: PathBuf,
@@ -79,28 +44,12 @@ pub(super) struct TreeCopy<'s, 'a> {
     pub open: Vec<PathBuf>,
 }
 
-/// With its keys in the case that kustomize documents. One that is not known is an error.
-fn with_known_keys(map: &Value, known: &[&str]) -> Result<Map<String, Value>, String> {
-    let entry = |(key, value): (&String, &Value)| {
-        let known = known
-            .iter()
-            .find(|known| known.eq_ignore_ascii_case(key))
-            .ok_or_else(|| format!("synclint does not know the key `{key}` of a kustomization"))?;
-        Ok(((*known).to_owned(), value.clone()))
-    };
-    map.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).map(entry).collect()
-}
-
 fn is_remote(path: &str) -> bool {
     path.contains("://")
         || path.starts_with("git@")
         || path.starts_with("git::")
         || path.contains("?ref=")
         || ["github.com", "gitlab.com", "bitbucket.org"].iter().any(|host| path.starts_with(host))
-}
-
-fn trees(file: &Arc<SourceFile>) -> impl Iterator<Item = Arc<Tree>> + use<> {
-    yaml::read(file).into_iter().filter_map(|document| document.tree.ok()).filter(|tree| tree.root().exists())
 }
 
 /// One kustomization that is being copied.
@@ -137,7 +86,7 @@ impl TreeCopy<'_, '_> {
         })?;
         let mut written =
             Value::Object(with_known_keys(&tree.root().to_json(), &[&PLAIN_KEYS[..], &PATH_KEYS[..]].concat())?);
-        super::kustomize::apply_options(&mut written, options);
+        crate::workspace::render::kustomize::apply_options(&mut written, options);
 
         self.open.push(folder.to_owned());
         let current = Current { folder, tree: &tree };
@@ -295,7 +244,7 @@ impl TreeCopy<'_, '_> {
                 ["kind", "name", "labelSelector", "annotationSelector"].map(|key| text(&target[key]).to_owned());
             Target { kind, name, labels, annotations }
         });
-        self.patches.extend(file.iter().flat_map(trees).map(|tree| Patch {
+        self.patches.extend(file.iter().flat_map(yaml::readable).map(|tree| Patch {
             tree,
             written_in: Arc::clone(&written_in),
             target: target.clone(),
@@ -322,117 +271,5 @@ impl TreeCopy<'_, '_> {
             *value = if is_list { paths.into() } else { paths.remove(0) };
         }
         Ok(Some(entry.into()))
-    }
-
-    /// Only kustomize's own transformers are kept, and of those only the ones that load nothing.
-    fn builtin_plugin(&mut self, current: &Current<'_>, written: &str) -> Result<Option<Value>, String> {
-        const HARMLESS: [&str; 19] = [
-            "apiVersion",
-            "kind",
-            "metadata",
-            "fieldSpecs",
-            "labels",
-            "annotations",
-            "prefix",
-            "suffix",
-            "imageTag",
-            "replica",
-            "patch",
-            "target",
-            "options",
-            "unsetOnly",
-            "setRoleBindingSubjects",
-            "jsonOp",
-            "literals",
-            "behavior",
-            "type",
-        ];
-        let file = match written.contains('\n') {
-            true => Some(SourceFile::new("", written.to_owned(), Origin::Stream)),
-            false => self
-                .reach(current, written)?
-                .filter(|path| path.is_file())
-                .and_then(|path| self.stage.workspace.files.text(&path).ok()),
-        };
-        // What is kept is written out from what was checked, so that kustomize cannot read it another way.
-        let check = |tree: Arc<Tree>| {
-            with_known_keys(&tree.root().to_json(), &HARMLESS)
-                .ok()
-                .filter(|fields| fields.get("apiVersion").is_some_and(|version| version == "builtin"))
-        };
-        let configurations: Option<Vec<String>> =
-            file.iter().flat_map(trees).map(|tree| serde_yaml::to_string(&check(tree)?).ok()).collect();
-        let kept = configurations
-            .filter(|configurations| !configurations.is_empty())
-            .map(|configurations| Value::from(configurations.join("---\n")));
-        if kept.is_none() {
-            self.rendered.gaps.push(format!("the plugin {} is not run", written.lines().next().unwrap_or_default()));
-        }
-        Ok(kept)
-    }
-
-    /// kustomize is never let run helm. A local chart is rendered here and put in as a resource.
-    fn chart(&mut self, current: &Current<'_>, entry: &Value, globals: &Value) -> Result<Option<Value>, String> {
-        let (workspace, name) = (self.stage.workspace, text(&entry["name"]));
-        let local = |path: PathBuf| workspace.project.reach(&path).ok();
-        let files = std::iter::once(&entry["valuesFile"])
-            .chain(items(&entry["additionalValuesFiles"]))
-            .filter_map(Value::as_str);
-        let (mut value_files, mut unread) = (Vec::new(), Vec::new());
-        for file in files {
-            match workspace.project.reach(&current.folder.join(file)) {
-                Ok(path) if path.is_file() => value_files.push(path),
-                Err(Unreachable::Outside) => unread.push(format!("{file} is out of the repository, and is refused")),
-                _ => unread.push(format!("the values file {file} is not in this repository")),
-            }
-        }
-        self.rendered.inputs.extend_from_slice(&value_files);
-        let home = current.folder.join(globals["chartHome"].as_str().unwrap_or("charts"));
-        let Some(chart) = [home.join(format!("{name}-{}", text(&entry["version"]))).join(name), home.join(name)]
-            .into_iter()
-            .filter_map(local)
-            .find(|chart| chart.join(CHART).is_file())
-        else {
-            let mut values = json!({});
-            value_files
-                .iter()
-                .map(|path| workspace.read_values(path))
-                .chain([entry["valuesInline"].clone()])
-                .filter(Value::is_object)
-                .for_each(|layer| merge(&mut values, &layer));
-            let node = current.tree.root().select("helmCharts[].name").into_iter().find(|node| node.is(name));
-            self.rendered.charts.push(RemoteChart {
-                name: name.to_owned(),
-                values,
-                location: node.unwrap_or(current.tree.root()).location(),
-            });
-            self.rendered.gaps.push(format!("the chart {name} is remote"));
-            return Ok(None);
-        };
-        self.rendered.gaps.append(&mut unread);
-        let options = json!({"skipCrds": entry["includeCRDs"] != true, "skipTests": entry["skipTests"], "kubeVersion": entry["kubeVersion"], "apiVersions": entry["apiVersions"]});
-        let (release, namespace) =
-            (entry["releaseName"].as_str().unwrap_or(name).to_owned(), text(&entry["namespace"]).to_owned());
-        helm::render(
-            workspace,
-            &HelmJob {
-                chart,
-                release,
-                namespace,
-                value_files,
-                values: entry["valuesInline"].clone(),
-                parameters: Vec::new(),
-                options,
-            },
-            self.rendered,
-        )?;
-        let Some(rendering) = self.rendered.renderings.pop().filter(|rendering| !rendering.output.resources.is_empty())
-        else {
-            return Ok(None);
-        };
-        let file = format!("synclint-chart-{}.yaml", self.resources.len());
-        self.resources.push(current.folder.join(&file));
-        self.stage.write(&self.stage.place_of(current.folder).join(&file), &rendering.output.file.text)?;
-        Ok(Some(file.into()))
     }
 }

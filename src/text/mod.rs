@@ -1,0 +1,9 @@
+//! What every layer does with text.
+
+mod inert;
+mod matching;
+mod wording;
+
+pub use inert::{is_unprintable, one_line, printable};
+pub use matching::{AnyOf, is_placeholder, nearest, wildcard_matches};
+pub use wording::{capitalized, count, duration, indented, list, shortened, unknown};

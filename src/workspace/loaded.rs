@@ -1,0 +1,42 @@
+//! An application, with what discovery needs to know about where it came from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::render::Rendered;
+use super::{Workspace, grouping};
+use crate::model::ApplicationInput;
+use crate::source::Problem;
+use crate::trace::Rendering;
+
+#[derive(Clone, Default)]
+pub struct Loaded {
+    pub application: ApplicationInput,
+    pub problems: Vec<Problem>,
+    pub renderings: Vec<Arc<Rendering>>,
+    /// The folders of its kustomizations and charts, its plain files, and its values files.
+    pub sources: Vec<PathBuf>,
+    /// The folders that it points at.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Loaded {
+    pub fn add_rendered(&mut self, rendered: &Rendered) {
+        let application = &mut self.application;
+        application.gaps.extend(rendered.gaps.iter().cloned());
+        application.charts.extend(rendered.charts.iter().cloned());
+        self.problems.extend(rendered.problems.iter().cloned());
+        for rendering in &rendered.renderings {
+            application.resources.extend(rendering.output.resources.iter().cloned());
+            self.renderings.push(Arc::clone(rendering));
+        }
+    }
+
+    /// Takes the file that the settings name in place of rendering, if they name one.
+    pub fn add_prerendered(&mut self, workspace: &Workspace, name: &str) -> bool {
+        let Some(path) = workspace.project.settings.rendered.get(name).map(PathBuf::from) else { return false };
+        grouping::add_file(&mut self.application, &workspace.files.manifest(&path), true, &mut self.problems);
+        self.sources.push(path);
+        true
+    }
+}

@@ -1,0 +1,98 @@
+//! Where a node is written, and the way from a place to its node.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Node;
+use crate::source::{Location, Origin, SourceFile};
+use crate::yaml::cell::Shape;
+use crate::yaml::tree::{self};
+
+/// One step of a path from a document's root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Segment {
+    Key(String),
+    /// With the item's `name`, by which patches address it.
+    Item {
+        index: usize,
+        name: Option<String>,
+    },
+}
+
+impl<'a> Node<'a> {
+    /// The bytes that this value is written in.
+    pub fn range(self) -> Range<usize> {
+        tree::span(&self.tree.cells, self.index() as usize, &self.tree.file.text)
+    }
+
+    pub fn file(self) -> &'a Arc<SourceFile> {
+        &self.tree.file
+    }
+
+    /// The key that this value belongs to.
+    pub fn key(self) -> Option<Self> {
+        let before = Self::new(self.tree, self.index().checked_sub(1)?);
+        before.written().is_key().then_some(before)
+    }
+
+    /// A short place to point at: a one-line value itself, or else its key.
+    pub fn location(self) -> Location {
+        let file = self.file();
+        let first_line = |range: Range<usize>| {
+            let length = memchr::memchr2(b'\n', b'\r', &file.text.as_bytes()[range.clone()]);
+            range.start..length.map_or(range.end, |length| range.start + length)
+        };
+        let is_short = self.is_written()
+            && !matches!(self.written().shape(), Shape::Empty | Shape::Block | Shape::BlockMap | Shape::BlockList);
+        let range = match self.key() {
+            Some(key) if !is_short => key.range(),
+            _ => self.range(),
+        };
+        Location::new(file, first_line(range))
+    }
+
+    /// A string as a file of its own, whose places map back to this one.
+    pub fn embedded(self) -> Arc<SourceFile> {
+        let written = Location::new(self.file(), self.tree.node(self.resolved().0).range());
+        let literal_block = (self.shape() == Shape::Block && written.text().starts_with('|')).then_some(written);
+        SourceFile::new(
+            self.file().path.clone(),
+            self.text().into_owned(),
+            Origin::Embedded { string: self.location(), literal_block },
+        )
+    }
+
+    /// The innermost node written at `offset`, and the way there. On a key, that is its value.
+    pub fn descend_to(self, offset: usize) -> (Self, Vec<Segment>) {
+        let (mut node, mut path) = (self, Vec::new());
+        while !node.is_alias() {
+            let entry = node.pairs().take_while(|(key, _)| key.range().start <= offset).last();
+            let item = node.items().enumerate().take_while(|(_, item)| item.range().start <= offset).last();
+            let (segment, child) = match (entry, item) {
+                (Some((key, value)), _) => (Segment::Key(key.text().into_owned()), value),
+                (_, Some((index, item))) => {
+                    (Segment::Item { index, name: item.get("name").name().map(Cow::into_owned) }, item)
+                }
+                _ => break,
+            };
+            if offset > child.range().end {
+                break;
+            }
+            path.push(segment);
+            node = child;
+        }
+        (node, path)
+    }
+
+    /// The node at the end of a path. A named item is found by its name, wherever it stands.
+    pub fn follow(self, path: &[Segment]) -> Self {
+        path.iter().fold(self, |node, segment| match segment {
+            Segment::Key(name) => node.get(name),
+            Segment::Item { name: Some(name), .. } => {
+                node.items().find(|item| item.get("name").is(name)).unwrap_or(node.absent())
+            }
+            Segment::Item { index, .. } => node.items().nth(*index).unwrap_or(node.absent()),
+        })
+    }
+}
