@@ -4,6 +4,7 @@ use std::time::Duration;
 
 pub const FILE_BYTES: u64 = 128 << 20;
 pub const DOCUMENTS_PER_FILE: usize = 250_000;
+/// A pair of brackets counts twice, as it does in memory.
 pub const NODES_PER_FILE: usize = 24_000_000;
 /// Counted with aliases expanded.
 pub const NODES_PER_DOCUMENT: usize = 4_000_000;
@@ -13,6 +14,13 @@ pub const STACK_BYTES: usize = 8 << 20;
 /// How many times larger aliases may make a document. kubectl's parser has the same ratio.
 pub const ALIAS_EXPANSION: usize = 100;
 pub const APPLICATIONS: usize = 20_000;
+/// In all that Applications point at. An object counts once for each.
+pub const DEPLOYED_OBJECTS: usize = 2_000_000;
+/// What all ApplicationSets together may make of their parameters and templates.
+pub const GENERATED_BYTES: usize = 128 << 20;
+pub const FINDINGS_PER_APPLICATION: usize = 250_000;
+/// Kubernetes takes no name this long. One that is longer is cut, since every finding repeats it.
+pub const NAME_CHARACTERS: usize = 1000;
 /// Generations of app-of-apps, and of generators inside generators.
 pub const APPLICATION_DEPTH: usize = 20;
 /// Argo CD gives a health check as long.

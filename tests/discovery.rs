@@ -287,3 +287,31 @@ fn init_overwrites_nothing() {
     assert!(outcome.code == 2 && outcome.says("exists already"), "{outcome:?}");
     assert_eq!(sandbox.read("synclint.yaml"), "cluster: kind\n");
 }
+
+#[test]
+fn a_set_that_generates_too_much_is_refused_by_name() {
+    let list = |key: &str, length: usize, value: &str| {
+        let elements: Vec<String> = (0..length).map(|index| format!("{{{key}: {value}x{index}}}")).collect();
+        format!("{{list: {{elements: [{}]}}}}", elements.join(", "))
+    };
+    let matrix = |one: &str, other: &str| format!("{{matrix: {{generators: [{one}, {other}]}}}}");
+    let (long, one) = ("x".repeat(1 << 20), list("a", 1, ""));
+    for (generator, path, limit) in [
+        (matrix(&list("a", 150, ""), &list("b", 150, "")), String::new(), "20000 applications"),
+        ((0..22).fold(one.clone(), |inner, _| matrix(&one, &inner)), String::new(), "nested past the limit of 20"),
+        (matrix(&list("a", 1, &long), &list("b", 200, "")), String::new(), "128 MiB"),
+        (list("a", 1, &long), "{{a}}".repeat(200), "128 MiB"),
+    ] {
+        let outcome = with_set(&format!("generators: [{generator}]"), "app", &path).run(&["--format", "short"]);
+        assert!(outcome.code == 2 && outcome.says(limit), "{limit}: {outcome:?}");
+    }
+}
+
+#[test]
+fn too_many_deployed_objects_are_refused_by_name() {
+    let definitions: String = (0..501).map(|index| application(&format!("app-{index}"), "path: all")).collect();
+    let objects = "---\napiVersion: v1\nkind: Secret\nmetadata: {generateName: a}\n".repeat(4000);
+    let outcome =
+        repository(&[("argocd/apps.yaml", &definitions), ("all/all.yaml", &objects)]).run(&["--format", "short"]);
+    assert!(outcome.code == 2 && outcome.says("2000000 objects"), "{outcome:?}");
+}

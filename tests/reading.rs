@@ -205,3 +205,71 @@ fn link_loops_and_pipes_do_not_hang_a_walk() {
         (2, 2, vec![DEADLOCK.to_owned()])
     );
 }
+
+#[test]
+fn text_that_grows_past_the_limit_as_it_is_decoded_is_refused() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("app.yaml", [trap().into_bytes(), vec![0xff; 43 << 20]].concat());
+    let outcome = sandbox.run(&["--format", "short", "app.yaml"]);
+    assert!(outcome.code == 2 && outcome.says("128 MiB"), "{outcome:?}");
+}
+
+#[test]
+fn an_endless_name_is_cut_before_findings_repeat_it() {
+    let text =
+        format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {}, annotations: {{a: 1}}}}\n", "n".repeat(50_000));
+    let findings = Sandbox::with(&[("app.yaml", &text)]).check(&[]).findings();
+    assert_eq!(findings[0]["resource"]["name"], "n".repeat(1000) + "…");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_file_or_folder_is_an_error() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+
+    for locked in ["app/secret.yaml", "app/inner"] {
+        let other = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n";
+        let sandbox =
+            Sandbox::with(&[("app/trap.yaml", &trap()), ("app/secret.yaml", other), ("app/inner/a.yaml", other)]);
+        let set_mode = |path: &str, mode| {
+            fs::set_permissions(sandbox.path().join(path), fs::Permissions::from_mode(mode)).unwrap()
+        };
+        set_mode(".", 0o755);
+        set_mode(locked, 0);
+        // Root reads everything, so then the run is another user's, with a copy that this user can reach.
+        assert!(Command::new("cp").arg(common::BINARY).arg(sandbox.path()).status().unwrap().success());
+        let mut program = Command::new(sandbox.path().join("synclint"));
+        if fs::File::open(sandbox.path().join(locked)).is_ok() {
+            program.uid(65534);
+        }
+        let outcome = finish(program.current_dir(sandbox.path()).args(["--format", "json", LATE_CLASS, "app"]), b"");
+        set_mode(locked, 0o755);
+        assert!(outcome.says(&format!("cannot read {locked}: permission denied")), "{outcome:?}");
+        assert_eq!((outcome.code, outcome.summary()), (2, vec![DEADLOCK.to_owned()]));
+    }
+}
+
+#[test]
+fn types_are_checked_in_the_value_that_wins() {
+    let wrong = |spec: &str| {
+        let text = format!("apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {{name: db}}\nspec:\n{spec}");
+        Sandbox::with(&[("app.yaml", &text)]).check(&["--select", "invalid-field"]).places()
+    };
+    assert_eq!(wrong("  replicas: two\n  replicas: 2\n"), [""; 0]);
+    assert_eq!(wrong("  replicas: 2\n  replicas: two\n"), ["app.yaml:6"]);
+    assert_eq!(wrong("  base: &base\n    replicas: two\n  <<: *base\n"), ["app.yaml:6"]);
+    assert_eq!(
+        wrong("  volumeClaimTemplates:\n  - apiVersion: v1\n    kind: PersistentVolumeClaim\n  replicas: two\n"),
+        ["app.yaml:8"]
+    );
+}
+
+#[test]
+fn findings_past_the_limit_fail_the_run_even_if_none_is_shown() {
+    let annotations: String = (0..250_001).map(|index| format!("    k{index}: 1\n")).collect();
+    let text = format!("apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  annotations:\n{annotations}");
+    let outcome = Sandbox::with(&[("app.yaml", &text)]).run(&["--ignore", "invalid-annotation"]);
+    assert!(outcome.code == 2 && outcome.says("250000 findings"), "{outcome:?}");
+}

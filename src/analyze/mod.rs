@@ -9,8 +9,6 @@ mod clusters;
 mod input;
 pub mod since;
 
-use std::sync::Arc;
-
 pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
@@ -19,6 +17,7 @@ pub use self::input::{Input, Tally};
 use crate::finding::{Finding, ResourceName};
 use crate::forecast::{Forecast, forecast};
 use crate::health::lua::ScriptRunner;
+use crate::limits;
 use crate::manifest::Resource;
 use crate::model::{App, ApplicationInput, Cluster, Evidence, Grouping};
 use crate::rules;
@@ -28,6 +27,7 @@ use crate::triage::suppression::Suppression;
 use crate::triage::{Candidate, Triage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 /// Applications differ greatly in cost, so threads take few at a time.
 const TASK: usize = 8;
@@ -37,6 +37,7 @@ struct Checked {
     candidates: Vec<Candidate>,
     suppressions: Vec<Result<Suppression, Problem>>,
     forecast: Option<Arc<Forecast>>,
+    problem: Option<Problem>,
 }
 
 pub struct Analyzer<'a> {
@@ -98,7 +99,14 @@ impl Analyzer<'_> {
             home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
+        let limit = limits::FINDINGS_PER_APPLICATION;
         Checked {
+            problem: results.is_cut.then(|| {
+                Problem::new(format!(
+                    "{} is past the limit of {limit} findings; the rest are not shown",
+                    application.name
+                ))
+            }),
             candidates: results.findings.into_iter().map(candidate).collect(),
             suppressions: suppressions(application, tracer),
             forecast,
@@ -107,6 +115,7 @@ impl Analyzer<'_> {
 
     fn gather(&self, input: &Input, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
         let mut problems = input.problems.clone();
+        problems.extend(checked.iter_mut().filter_map(|checked| checked.problem.take()));
         let mut suppressions = Vec::new();
         for suppression in checked.iter_mut().flat_map(|checked| checked.suppressions.drain(..)) {
             suppression.map_or_else(|problem| problems.push(problem), |suppression| suppressions.push(suppression));

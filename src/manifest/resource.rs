@@ -1,6 +1,5 @@
 //! One Kubernetes object: its identity, and the way into its fields.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use super::{Kind, typed};
 use crate::finding::{Label, ResourceName, group_of};
 use crate::source::{Location, Problem};
 use crate::yaml::{Node, Tree};
+use crate::{limits, text};
 
 /// The fields that nearly every rule reads, and that are looked up once.
 enum Part {
@@ -39,6 +39,14 @@ pub struct Resource {
     pub namespace: Option<CompactString>,
 }
 
+fn bounded(name: &str) -> CompactString {
+    if name.len() > limits::NAME_CHARACTERS {
+        text::shortened(name, limits::NAME_CHARACTERS).into()
+    } else {
+        name.into()
+    }
+}
+
 impl Resource {
     /// `None` for YAML that is no manifest. Items of a typed `list` may leave out their type.
     pub(super) fn new(tree: &Arc<Tree>, root: Node<'_>, list: Option<Node<'_>>) -> Result<Option<Self>, Problem> {
@@ -62,6 +70,7 @@ impl Resource {
             }
             _ => return Ok(None),
         };
+        let (api_version, kind) = (bounded(&api_version), bounded(&kind));
         let group = group_of(&api_version);
         let known = Kind::of(group, &kind);
         // Tools' own settings borrow `apiVersion` and `kind`.
@@ -82,11 +91,11 @@ impl Resource {
             is_plainly_well_typed: false,
             kind_start: group_kind.len() - kind.len(),
             group_kind,
-            api_version: api_version.into(),
+            api_version,
             kind: known,
-            name: name.into(),
+            name: bounded(&name),
             name_is_generated,
-            namespace: Some(namespace.text()).filter(|namespace| !namespace.is_empty()).map(Cow::into),
+            namespace: Some(bounded(&namespace.text())).filter(|namespace| !namespace.is_empty()),
         };
         Ok(Some(Self { is_plainly_well_typed: typed::is_plainly_well_typed(&resource), ..resource }))
     }

@@ -24,6 +24,8 @@ const LONGEST_MENTION: usize = 512;
 #[derive(Clone)]
 pub struct Use<'a> {
     pub member: usize,
+    /// Its member's place in the order of steps.
+    rank: usize,
     pub label: Label,
     pub start: Start<'a>,
 }
@@ -151,24 +153,26 @@ impl<'a> App<'a> {
     pub fn uses_of(&self, claim: &Member<'_>) -> Vec<&Use<'a>> {
         let index = self.claim_uses.get_or_init(|| {
             let mut index = Uses::default();
-            for member in
-                self.members.iter().filter(|member| member.role == super::Role::Applied && member.sync.is_applied())
-            {
+            let mut applied: Vec<&Member<'a>> = self
+                .members
+                .iter()
+                .filter(|member| member.role == super::Role::Applied && member.sync.is_applied())
+                .collect();
+            applied.sort_by_key(|member| (member.position, member.resource.kind_name(), &member.resource.name));
+            for (rank, member) in applied.into_iter().enumerate() {
                 for (name, field) in named_claims(member.resource, member.pod()) {
                     let label = member.pod_label(field, "");
                     index.insert(
                         name.into_owned(),
                         pod_namespace(member.resource, member.namespace).as_deref(),
-                        Use { member: member.id, label, start: binding_start(member) },
+                        Use { member: member.id, rank, label, start: binding_start(member) },
                     );
                 }
             }
             index
         });
         let mut uses: Vec<&Use<'a>> = index.get(&claim.resource.name, claim.namespace).collect();
-        uses.sort_by_key(|using| {
-            (self.members[using.member].position, self.members[using.member].resource.to_string())
-        });
+        uses.sort_by_key(|using| using.rank);
         uses
     }
 

@@ -6,6 +6,7 @@ use super::needs::Need;
 use super::storage::{self};
 use super::{App, Member};
 use crate::facts::{self, Condition, Facts};
+use crate::limits;
 use crate::manifest::{Kind, Resource};
 use crate::text::wildcard_matches;
 use crate::yaml::Node;
@@ -44,7 +45,13 @@ fn expand(template: &str, root: Node<'_>) -> Vec<String> {
     };
     let values = paths
         .split('|')
-        .map(|path| root.select(path).into_iter().filter_map(Node::name).collect::<Vec<_>>())
+        .map(|path| {
+            root.select(path)
+                .into_iter()
+                .filter_map(Node::name)
+                .filter(|name| name.len() <= limits::NAME_CHARACTERS)
+                .collect::<Vec<_>>()
+        })
         .find(|values| !values.is_empty());
     let endings = expand(after, root);
     values

@@ -11,9 +11,10 @@ use super::{Cluster, Provenance, index};
 use crate::facts::BindingMode;
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
+use crate::{limits, text};
 
-/// A StatefulSet with more replicas than this is taken to have this many.
-const MOST_ORDINALS: i64 = 64;
+/// Of a StatefulSet's claims, the names of about this many are worked out: those of its first replicas.
+const MOST_CLAIMS: i64 = 128;
 /// Among more volumes than this, one is taken to be in time, which keeps the cost linear.
 const MOST_VOLUMES: usize = 100;
 const DEFAULT_MARKERS: [&str; 2] =
@@ -61,11 +62,17 @@ impl<'a> Claim<'a> {
 /// The names of the claims that a StatefulSet makes, each with its template.
 pub fn template_claims(resource: &Resource) -> impl Iterator<Item = (String, Claim<'_>)> {
     let spec = resource.spec();
-    spec.get("volumeClaimTemplates").items().flat_map(move |template| {
+    let templates = spec.get("volumeClaimTemplates");
+    let most = (MOST_CLAIMS / templates.items().count().max(1) as i64).max(1);
+    templates.items().flat_map(move |template| {
         let first = spec.at("ordinals.start").int().unwrap_or(0);
-        let replicas = spec.get("replicas").int().unwrap_or(1).clamp(1, MOST_ORDINALS);
+        let replicas = spec.get("replicas").int().unwrap_or(1).clamp(1, most);
+        let name = template.at("metadata.name").text();
         (first..first.saturating_add(replicas)).map(move |ordinal| {
-            (format!("{}-{}-{ordinal}", template.at("metadata.name").text(), resource.name), Claim(template))
+            (
+                format!("{}-{}-{ordinal}", text::shortened(&name, limits::NAME_CHARACTERS), resource.name),
+                Claim(template),
+            )
         })
     })
 }
@@ -136,7 +143,7 @@ impl<'a> Cluster<'a> {
     pub fn class_of(&self, claim: Claim<'_>) -> Class {
         match claim.class_name() {
             Some(name) if name.is_empty() => Class::Harmless,
-            Some(name) if crate::text::is_placeholder(&name) => Class::Unknown,
+            Some(name) if text::is_placeholder(&name) => Class::Unknown,
             Some(name) => self.named_class(&name),
             None => self.default_class(),
         }

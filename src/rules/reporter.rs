@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::health_checks::examined::{self, Examined};
 use crate::finding::{Change, Edit, Effect, Finding, Fix, Label, Severity};
 use crate::health::Health;
+use crate::limits;
 use crate::model::{App, Member, Outcome, Provenance, Role, Stage, Symptom};
 use crate::yaml::Node;
 
@@ -23,6 +24,8 @@ pub struct Impact {
 pub struct Results {
     pub findings: Vec<Finding>,
     pub impacts: Vec<Impact>,
+    /// There were more findings than the limit, and the rest are left out.
+    pub is_cut: bool,
 }
 
 pub struct Draft {
@@ -113,9 +116,14 @@ impl<'r, 'a> Reporter<'r, 'a> {
         Rc::clone(self.examined.get_or_init(|| examined::examine_all(self.app).into()))
     }
 
+    fn has_room(&mut self) -> bool {
+        self.results.is_cut = self.results.findings.len() >= limits::FINDINGS_PER_APPLICATION;
+        !self.results.is_cut
+    }
+
     /// A trap that leaves the first sync's course as it is.
     pub fn report(&mut self, effect: Effect, draft: Draft) {
-        let Some(resource) = draft.primary.resource.clone() else { return };
+        let Some(resource) = draft.primary.resource.clone().filter(|_| self.has_room()) else { return };
         self.results.findings.push(Finding {
             rule: self.rule,
             severity: draft.severity,
@@ -150,7 +158,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
             draft.severity = draft.severity.min(Severity::Warning);
             return self.report(effect, draft.because("For now, a later definition of the object hides this one."));
         }
-        if draft.severity > Severity::Note {
+        if draft.severity > Severity::Note && self.has_room() {
             self.results.impacts.push(Impact {
                 finding: self.results.findings.len(),
                 member: member.id,

@@ -9,7 +9,8 @@ use kube_core::SelectorExt;
 use serde_json::{Value, json};
 
 use super::Workspace;
-use super::json::{items, merge, text, text_of};
+use super::budget::Budget;
+use super::json::{items, merge, text, text_of, weight};
 use super::paths::{file_name, parent, relative};
 use super::substitution::{Parameters, look_up, normalized};
 use crate::limits;
@@ -39,17 +40,30 @@ fn selects(selector: &Value, labels: impl Fn(&str) -> Option<String>) -> bool {
         .is_none_or(|selector| selector.matches(&labels))
 }
 
-pub struct Generators<'a> {
-    workspace: &'a Workspace,
-    go_template: bool,
+/// Why a generator gave no applications.
+pub enum Failure {
+    Unknown(String),
+    PastLimit(String),
 }
 
-/// The applications of a set, and why any of its generators gave none.
-pub fn expand(workspace: &Workspace, set: &Resource) -> (Vec<Generated>, Vec<String>) {
+impl From<String> for Failure {
+    fn from(why: String) -> Self {
+        Self::Unknown(why)
+    }
+}
+
+struct Generators<'a> {
+    workspace: &'a Workspace,
+    go_template: bool,
+    budget: &'a Budget,
+}
+
+/// The applications of a set, and why any of its generators gave none. Past the budget, both are incomplete.
+pub(super) fn expand(workspace: &Workspace, set: &Resource, budget: &Budget) -> (Vec<Generated>, Vec<Failure>) {
     let spec = set.spec().to_json();
-    let generators = Generators { workspace, go_template: spec["goTemplate"] == true };
+    let generators = Generators { workspace, go_template: spec["goTemplate"] == true, budget };
     let (mut generated, mut failures) = (Vec::new(), Vec::new());
-    for generator in items(&spec["generators"]) {
+    for generator in items(&spec["generators"]).iter().take_while(|_| generators.affords(&spec["template"])) {
         let mut template = spec["template"].clone();
         for own in
             generator.as_object().into_iter().flatten().map(|(_, body)| &body["template"]).filter(|own| own.is_object())
@@ -57,13 +71,15 @@ pub fn expand(workspace: &Workspace, set: &Resource) -> (Vec<Generated>, Vec<Str
             merge(&mut template, &without_blanks(own));
         }
         let wanted = json!({"metadata": {"name": template["metadata"]["name"]}, "spec": template["spec"]});
+        let patch = &spec["templatePatch"];
         match generators.parameters(generator, 0) {
             Ok(sets) => generated.extend(
                 sets.iter()
                     .take(limits::APPLICATIONS + 1 - generated.len().min(limits::APPLICATIONS))
-                    .map(|values| generators.generate(&wanted, &spec["templatePatch"], values)),
+                    .take_while(|_| generators.affords(&wanted) && generators.affords(patch))
+                    .map(|values| generators.generate(&wanted, patch, values)),
             ),
-            Err(why) => failures.push(why),
+            Err(failure) => failures.push(failure),
         }
     }
     (generated, failures)
@@ -82,8 +98,13 @@ fn without_blanks(value: &Value) -> Value {
 }
 
 impl Generators<'_> {
-    fn with<'v>(&self, values: &'v Value) -> Parameters<'v> {
-        Parameters { values, go_template: self.go_template }
+    fn with<'v>(&'v self, values: &'v Value) -> Parameters<'v> {
+        Parameters { values, go_template: self.go_template, budget: self.budget }
+    }
+
+    /// Whether the budget has room for one more copy of a value.
+    fn affords(&self, value: &Value) -> bool {
+        !self.budget.is_exceeded() && self.budget.spend(weight(value))
     }
 
     fn generate(&self, template: &Value, patch: &Value, values: &Value) -> Generated {
@@ -106,9 +127,12 @@ impl Generators<'_> {
         Generated { application, gaps: gap.into_iter().collect() }
     }
 
-    fn parameters(&self, generator: &Value, depth: usize) -> Result<Vec<Value>, String> {
+    fn parameters(&self, generator: &Value, depth: usize) -> Result<Vec<Value>, Failure> {
         if depth > limits::APPLICATION_DEPTH {
-            return Err(format!("its generators are nested past the limit of {}", limits::APPLICATION_DEPTH));
+            return Err(Failure::PastLimit(format!(
+                "its generators are nested past the limit of {}",
+                limits::APPLICATION_DEPTH
+            )));
         }
         let Some((kind, body)) = generator.as_object().into_iter().flatten().find(|(kind, _)| *kind != "selector")
         else {
@@ -116,16 +140,18 @@ impl Generators<'_> {
         };
         let mut sets = match kind.as_str() {
             "list" if !body["elementsYaml"].is_null() => {
-                return Err("a list generator with `elementsYaml` is not evaluated".to_owned());
+                return Err("a list generator with `elementsYaml` is not evaluated".to_owned().into());
             }
             "list" => items(&body["elements"]).to_vec(),
             "git" => self.git(body)?,
             "clusters" => self.clusters(body)?,
             "matrix" => self.matrix(items(&body["generators"]), depth)?,
             "merge" => self.merged(body, depth)?,
-            other => return Err(format!("the {other} generator cannot be evaluated offline")),
+            other => return Err(format!("the {other} generator cannot be evaluated offline").into()),
         };
-        for set in sets.iter_mut().filter(|set| set.is_object() && body["values"].is_object()) {
+        for set in
+            sets.iter_mut().filter(|set| set.is_object() && body["values"].is_object() && self.affords(&body["values"]))
+        {
             set["values"] = self.with(set).fill(&body["values"], &mut Vec::new());
         }
         sets.retain(|set| selects(&generator["selector"], |key| text_of(look_up(set, key)?)));
@@ -150,22 +176,26 @@ impl Generators<'_> {
         Ok(chosen.map(|cluster| json!({"name": cluster.name, "nameNormalized": normalized(&cluster.name), "server": server(cluster), "project": "", "metadata": {"labels": cluster.labels, "annotations": cluster.annotations}})).collect())
     }
 
-    fn matrix(&self, generators: &[Value], depth: usize) -> Result<Vec<Value>, String> {
-        let [first, second] = generators else { return Err("a matrix needs exactly two generators".to_owned()) };
+    fn matrix(&self, generators: &[Value], depth: usize) -> Result<Vec<Value>, Failure> {
+        let [first, second] = generators else { return Err("a matrix needs exactly two generators".to_owned().into()) };
         let mut sets = Vec::new();
-        for outer in self.parameters(first, depth + 1)? {
-            for mut inner in self.parameters(&self.with(&outer).fill(second, &mut Vec::new()), depth + 1)? {
+        for outer in self.parameters(first, depth + 1)?.into_iter().take_while(|_| self.affords(second)) {
+            let inners = self.parameters(&self.with(&outer).fill(second, &mut Vec::new()), depth + 1)?;
+            for mut inner in inners.into_iter().take_while(|_| self.affords(&outer)) {
                 merge(&mut inner, &outer);
                 sets.push(inner);
             }
             if sets.len() > limits::APPLICATIONS {
-                return Err(format!("its matrix is past the limit of {} applications", limits::APPLICATIONS));
+                return Err(Failure::PastLimit(format!(
+                    "its matrix is past the limit of {} applications",
+                    limits::APPLICATIONS
+                )));
             }
         }
         Ok(sets)
     }
 
-    fn merged(&self, body: &Value, depth: usize) -> Result<Vec<Value>, String> {
+    fn merged(&self, body: &Value, depth: usize) -> Result<Vec<Value>, Failure> {
         let Some((base, others)) = items(&body["generators"]).split_first() else { return Ok(Vec::new()) };
         let key = |set: &Value| {
             items(&body["mergeKeys"]).iter().map(|key| look_up(set, text(key)).and_then(text_of)).collect::<Vec<_>>()
@@ -174,7 +204,13 @@ impl Generators<'_> {
         for other in others {
             let overrides: rustc_hash::FxHashMap<_, _> =
                 self.parameters(other, depth + 1)?.into_iter().map(|set| (key(&set), set)).collect();
-            sets.iter_mut().for_each(|set| overrides.get(&key(set)).into_iter().for_each(|found| merge(set, found)));
+            sets.iter_mut().for_each(|set| {
+                overrides
+                    .get(&key(set))
+                    .filter(|found| self.affords(found))
+                    .into_iter()
+                    .for_each(|found| merge(set, found))
+            });
         }
         Ok(sets)
     }
@@ -191,7 +227,7 @@ impl Generators<'_> {
                     prefix => json!({prefix: {"path": described}}),
                 };
                 let contents = if wants_files { self.contents(&path)? } else { vec![json!({})] };
-                sets.extend(contents.into_iter().map(|mut set| {
+                sets.extend(contents.into_iter().take_while(|set| self.affords(set)).map(|mut set| {
                     merge(&mut set, &described);
                     set
                 }));

@@ -27,3 +27,14 @@ pub fn text_of(value: &Value) -> Option<String> {
         _ => None,
     }
 }
+
+/// About the bytes of memory that a value takes.
+pub fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, field)| key.len() + weight(field)).sum(),
+            _ => 0,
+        }
+}

@@ -1,6 +1,7 @@
 //! All I/O: walking, reading, discovery of applications, rendering, Git, and the script process.
 
 mod applications;
+mod budget;
 pub mod checks_folder;
 mod discovery;
 mod disk;

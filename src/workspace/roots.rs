@@ -1,5 +1,6 @@
 //! Follows the units that define Applications, generation by generation.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::applications::{Definition, destination, home_of};
+use super::budget::Budget;
+use super::generators::{Failure, Generated};
 use super::json::text;
 use super::loaded::Loaded;
 use super::units::defines_applications;
@@ -36,9 +39,16 @@ pub(super) struct Root {
     pub reached: FxHashSet<PathBuf>,
 }
 
-/// The Applications that an application's objects define, and whether those are all that they do.
-fn definitions(workspace: &Workspace, parent: &ApplicationInput) -> (Vec<Definition>, bool) {
-    let (mut found, mut is_complete) = (Vec::new(), true);
+/// The Applications that an application's objects define.
+#[derive(Default)]
+struct Defined {
+    definitions: Vec<Definition>,
+    may_be_more: bool,
+    problems: Vec<Problem>,
+}
+
+fn defined_by(workspace: &Workspace, parent: &ApplicationInput, budget: &Budget) -> Defined {
+    let mut found = Defined::default();
     for resource in parent.resources.iter().filter(|resource| defines_applications(resource)) {
         let define = |name: &str, spec: Value, gaps: Vec<String>| Definition {
             name: name.to_owned(),
@@ -48,24 +58,35 @@ fn definitions(workspace: &Workspace, parent: &ApplicationInput) -> (Vec<Definit
             gaps,
         };
         if resource.kind == Kind::Application {
-            found.push(define(&resource.name, resource.spec().to_json(), Vec::new()));
+            found.definitions.push(define(&resource.name, resource.spec().to_json(), Vec::new()));
             continue;
         }
-        let (generated, failures) = generators::expand(workspace, resource);
-        is_complete &= failures.is_empty() && generated.iter().all(|generated| generated.gaps.is_empty());
-        found.extend(generated.into_iter().map(|generated| {
-            define(
-                text(&generated.application["metadata"]["name"]),
-                generated.application["spec"].clone(),
-                generated.gaps,
-            )
+        let (generated, failures) = generators::expand(workspace, resource, budget);
+        found.may_be_more |= !failures.is_empty() || generated.iter().any(|generated| !generated.gaps.is_empty());
+        found.definitions.extend(generated.into_iter().map(|Generated { mut application, gaps }| {
+            let spec = application.get_mut("spec").map(Value::take).unwrap_or_default();
+            define(text(&application["metadata"]["name"]), spec, gaps)
         }));
-        found.extend((!failures.is_empty()).then(|| define(&resource.to_string(), Value::Null, failures)));
+        let mut gaps = Vec::new();
+        for failure in failures {
+            if let Failure::PastLimit(why) = &failure {
+                found.problems.push(Problem::at(resource.location(), format!("{resource} is refused: {why}")));
+            }
+            let (Failure::Unknown(why) | Failure::PastLimit(why)) = failure;
+            gaps.push(why);
+        }
+        found.definitions.extend((!gaps.is_empty()).then(|| define(&resource.to_string(), Value::Null, gaps)));
     }
-    (found, is_complete)
+    found
+}
+
+fn past_limit(what: &str, limit: impl Display) -> Problem {
+    Problem::new(format!("{what} past the limit of {limit}; the rest are not checked"))
 }
 
 /// Follows all roots together, so that each generation is rendered in parallel.
+///
+/// Threads race for the budgets, so all of a generation that exceeds one is dropped.
 pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut Vec<Problem>) -> bool {
     let variant_files: FxHashMap<PathBuf, String> =
         roots.iter().filter_map(|root| Some((root.loaded.sources.last()?.clone(), root.variant.clone()?))).collect();
@@ -73,13 +94,22 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
         roots.iter().enumerate().map(|(index, root)| (index, Arc::clone(&root.loaded), root.variant.clone())).collect();
     let (mut seen, mut is_complete) = (FxHashSet::default(), true);
     let mut followed: FxHashMap<Arc<str>, Arc<Loaded>> = FxHashMap::default();
+    let (bytes, objects) = (Budget::new(limits::GENERATED_BYTES), Budget::new(limits::DEPLOYED_OBJECTS));
     for _ in 0..limits::APPLICATION_DEPTH {
         let defined: Vec<_> =
-            parents.par_iter().map(|(_, parent, _)| definitions(workspace, &parent.application)).collect();
+            parents.par_iter().map(|(_, parent, _)| defined_by(workspace, &parent.application, &bytes)).collect();
+        if bytes.is_exceeded() {
+            problems.push(past_limit(
+                "what the ApplicationSets generate is",
+                format!("{} MiB", limits::GENERATED_BYTES >> 20),
+            ));
+            return false;
+        }
         let mut generation = Vec::new();
-        for ((root, _, variant), (definitions, are_all)) in parents.iter().zip(defined) {
-            is_complete &= are_all;
-            for definition in definitions {
+        for ((root, _, variant), mut defined) in parents.iter().zip(defined) {
+            is_complete &= !defined.may_be_more;
+            problems.append(&mut defined.problems);
+            for definition in defined.definitions {
                 let spec = definition.spec.to_string();
                 let relative_to = if spec.contains('<') || spec.contains("cnoe://") || definition.spec.is_null() {
                     slashed(&definition.home)
@@ -102,16 +132,19 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
             return is_complete;
         }
         if followed.len() + fresh.len() > limits::APPLICATIONS {
-            problems.push(Problem::new(format!(
-                "the Applications are past the limit of {}; the rest are not checked",
-                limits::APPLICATIONS
-            )));
+            problems.push(past_limit("the Applications are", limits::APPLICATIONS));
             return false;
         }
         workspace.renderer.expect(fresh.len());
-        followed.par_extend(fresh.into_par_iter().map(|(identity, definition)| {
-            (Arc::clone(identity), Arc::new(workspace.renderer.counted(|| workspace.follow(definition))))
+        followed.par_extend(fresh.into_par_iter().filter(|_| !objects.is_exceeded()).map(|(identity, definition)| {
+            let loaded = workspace.renderer.counted(|| workspace.follow(definition));
+            objects.spend(loaded.application.resources.len());
+            (Arc::clone(identity), Arc::new(loaded))
         }));
+        if objects.is_exceeded() {
+            problems.push(past_limit("the Applications are", format!("{} objects", limits::DEPLOYED_OBJECTS)));
+            return false;
+        }
         parents.clear();
         for (root, variant, identity, definition) in generation {
             let Some(loaded) = followed.get(&identity).cloned() else { continue };
@@ -131,10 +164,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
         .iter()
         .any(|(_, parent, _)| parent.application.resources.iter().any(|resource| defines_applications(resource)))
     {
-        problems.push(Problem::new(format!(
-            "Applications are nested past the limit of {} generations; the rest are not checked",
-            limits::APPLICATION_DEPTH
-        )));
+        problems.push(past_limit("Applications are nested", format!("{} generations", limits::APPLICATION_DEPTH)));
     }
     is_complete
 }

@@ -3,14 +3,19 @@
 //! Mirrors `applicationset/utils/utils.go` of Argo CD 3.6 for values, `index` and a few string
 //! functions. Anything else is left as it is written, and reported.
 
+use std::borrow::Borrow;
+
 use serde_json::Value;
 
-use super::json::text_of;
+use super::budget::Budget;
+use super::json::{text_of, weight};
 
 #[derive(Clone, Copy)]
-pub struct Parameters<'a> {
+pub(super) struct Parameters<'a> {
     pub values: &'a Value,
     pub go_template: bool,
+    /// Once it is exceeded, nothing more is put in.
+    pub budget: &'a Budget,
 }
 
 /// A name that Kubernetes would take.
@@ -71,20 +76,24 @@ impl Parameters<'_> {
         filled + rest
     }
 
+    fn charged<V: Borrow<Value>>(self, value: V) -> Option<V> {
+        (!self.budget.is_exceeded() && self.budget.spend(weight(value.borrow()))).then_some(value)
+    }
+
     fn plain(self, key: &str) -> Option<String> {
         let key = match key.strip_prefix("path[").and_then(|index| index.strip_suffix(']')) {
             Some(index) => format!("path.segments.{index}"),
             None => key.to_owned(),
         };
-        let value = look_up(self.values, &key)?;
+        let value = self.charged(look_up(self.values, &key)?)?;
         text_of(value).or_else(|| text_of(value.get("path")?))
     }
 
     fn operand(self, word: &str) -> Option<Value> {
         match word.trim_start_matches('$').strip_prefix('.') {
-            Some(path) => {
-                Some(path.split('.').filter(|key| !key.is_empty()).fold(self.values, |value, key| &value[key]).clone())
-            }
+            Some(path) => self
+                .charged(path.split('.').filter(|key| !key.is_empty()).fold(self.values, |value, key| &value[key]))
+                .cloned(),
             None => word
                 .strip_prefix('`')
                 .and_then(|raw| Some(raw.strip_suffix('`')?.into()))
@@ -99,7 +108,8 @@ impl Parameters<'_> {
             let (first, rest) = words.split_first()?;
             let arguments: Vec<Value> =
                 rest.iter().map(|word| self.operand(word)).chain(piped.take().map(Some)).collect::<Option<_>>()?;
-            piped = Some(if arguments.is_empty() { self.operand(first)? } else { call(first, &arguments)? });
+            piped =
+                Some(if arguments.is_empty() { self.operand(first)? } else { self.charged(call(first, &arguments)?)? });
         }
         text_of(&piped?)
     }

@@ -154,6 +154,18 @@ mod tests {
     }
 
     #[test]
+    fn the_quick_reader_takes_what_charts_commonly_write() {
+        for text in [
+            "a: &probe\n  port: 80\nb: *probe\nc:\n  <<: *probe\n",
+            "a: |2\n    indented\n  text\nb:\n  >-\n    folded\n",
+            "a:\n  [\n  \"sh\", # shell\n  -c,\n  ]\nb: :80\n",
+            "a: né\r\nb:\r\n- 'c'\r\n",
+        ] {
+            assert!(matches!(compare(text), Comparison::Equal), "{text}");
+        }
+    }
+
+    #[test]
     fn the_quick_reader_agrees_with_the_library() {
         let rounds = std::env::var("SYNCLINT_READER_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
         let mut rng = Rng::with_seed(7);

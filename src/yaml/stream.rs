@@ -43,7 +43,7 @@ pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
     let read = |builder: &mut Builder, piece: Piece| {
         (nodes.load(Ordering::Relaxed) <= limits::NODES_PER_FILE).then(|| {
             let document = read_piece(file, piece, builder);
-            nodes.fetch_add(document.tree.as_ref().map_or(0, |_| builder.values()), Ordering::Relaxed);
+            nodes.fetch_add(document.tree.as_ref().map_or(0, |_| builder.size()), Ordering::Relaxed);
             document
         })
     };

@@ -1,5 +1,9 @@
 //! A fail-closed webhook that is asked about an object before its backend can answer.
 
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::finding::Severity;
 use crate::manifest::Kind;
 use crate::manifest::selector::{self, Labels, Selector};
@@ -11,52 +15,71 @@ use crate::yaml::Node;
 
 /// What the API server asks a webhook about.
 struct Request<'r> {
-    group: &'r str,
-    plural: String,
-    labels: Labels,
     member: &'r Member<'r>,
+    /// For the member's pods, and not for the member itself.
+    is_for_pods: bool,
+    labels: Labels,
+    /// Where it comes among the objects that the sync applies.
+    order: (Option<Position>, (usize, &'r str)),
+}
+
+/// The API group, the plural, and whether it has a namespace.
+type Endpoint<'r> = (&'r str, String, bool);
+
+fn order<'r>(member: &Member<'r>) -> (Option<Position>, (usize, &'r str)) {
+    (member.position, order_in_step(member.resource))
+}
+
+/// By endpoint, so that a webhook's rules are read once for each. Those for pods come last.
+fn requests<'r>(app: &'r App<'_>) -> BTreeMap<(bool, Endpoint<'r>), Vec<Request<'r>>> {
+    let mut requests: BTreeMap<_, Vec<Request<'r>>> = BTreeMap::new();
+    for member in app.synced().filter(|member| member.resource.kind != Kind::Webhooks) {
+        let own = (false, member.resource.group(), app.plural(member.resource), member.resource.labels());
+        let pods = member.started_pod().map(|pod| (true, "", "pods".to_owned(), pod.labels()));
+        for (is_for_pods, group, plural, labels) in std::iter::once(own).chain(pods) {
+            let request = Request { member, is_for_pods, labels: selector::labels(labels), order: order(member) };
+            requests.entry((is_for_pods, (group, plural, member.is_namespaced))).or_default().push(request);
+        }
+    }
+    requests
 }
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    let mut reported = vec![false; app.members.len()];
+    let (mut all, mut reported) = (None, FxHashSet::default());
     for configuration in app.synced().filter(|member| member.resource.kind == Kind::Webhooks) {
+        let installed = order(configuration);
         for webhook in configuration.resource.root().get("webhooks").items() {
             if webhook.get("failurePolicy").is("Ignore") || webhook.get("matchConditions").items().next().is_some() {
                 continue;
             }
             let Some((backend, ready)) = backend_of(app, webhook) else { continue };
-            let order =
-                |member: &Member<'_>| (member.position, order_in_step(member.resource).0, member.resource.name.clone());
-            let exposed = app.synced().filter(|member| {
-                member.position <= Some(ready)
-                    && order(member) > order(configuration)
-                    && member.resource.kind != Kind::Webhooks
-            });
-            for member in exposed {
-                let own = Request {
-                    group: member.resource.group(),
-                    plural: app.plural(member.resource),
-                    labels: selector::labels(member.resource.labels()),
-                    member,
-                };
-                // Pods of another workload in the backend's step are only retried until it is up.
-                let pod = member.started_pod().filter(|_| member.id == backend.id || member.position < Some(ready));
-                let pods = pod.map(|pod| Request {
-                    group: "",
-                    plural: "pods".into(),
-                    labels: selector::labels(pod.labels()),
-                    member,
-                });
-                let is_refused = matches(app, webhook, &own);
-                if reported[member.id] || !(is_refused || pods.is_some_and(|pods| matches(app, webhook, &pods))) {
+            // Pods of another workload in the backend's step are only retried until it is up.
+            let is_too_early = |request: &&Request<'_>| match request.is_for_pods && request.member.id != backend.id {
+                true => request.member.position < Some(ready),
+                false => request.member.position <= Some(ready),
+            };
+            let objects = Selector::new(webhook.get("objectSelector"));
+            let mut namespaces = FxHashMap::default();
+            let by_endpoint = all.get_or_insert_with(|| requests(app)).iter();
+            let asked = by_endpoint.filter(|((_, endpoint), _)| covers(webhook, endpoint)).flat_map(|(_, some)| some);
+            for request in asked.filter(is_too_early).filter(|request| request.order > installed) {
+                let member = request.member;
+                let place = (
+                    member.namespace,
+                    (member.resource.kind == Kind::Namespace).then_some(member.id),
+                    member.is_namespaced,
+                );
+                let is_selected = objects.matches(&request.labels)
+                    && *namespaces
+                        .entry(place)
+                        .or_insert_with(|| selects_namespace(app, webhook.get("namespaceSelector"), member));
+                if !is_selected || !reported.insert(member.id) {
                     continue;
                 }
-                reported[member.id] = true;
-                let draft = describe(configuration, webhook, backend, ready, member, is_refused);
-                if is_refused {
-                    out.rejected(member, Stage::Apply, draft)
-                } else {
-                    out.stuck(member, Symptom::PodsRefused, draft)
+                let draft = describe(configuration, webhook, backend, ready, member, !request.is_for_pods);
+                match request.is_for_pods {
+                    true => out.stuck(member, Symptom::PodsRefused, draft),
+                    false => out.rejected(member, Stage::Apply, draft),
                 }
             }
         }
@@ -74,22 +97,18 @@ fn backend_of<'m, 'a>(app: &'m App<'a>, webhook: Node<'_>) -> Option<(&'m Member
     Some((backend, backend.position.max(service.position)?))
 }
 
-fn matches(app: &App<'_>, webhook: Node<'_>, request: &Request<'_>) -> bool {
-    let member = request.member;
+fn covers(webhook: Node<'_>, (group, plural, is_namespaced): &Endpoint<'_>) -> bool {
     let lists = |rule: Node<'_>, field: &str, wanted: &str| {
         // `pods/*` takes in the resource itself, not only its subresources.
         rule.get(field).items().any(|item| [wanted, "*"].contains(&item.text().trim_end_matches("/*")))
     };
-    let other_scope = if member.is_namespaced { "Cluster" } else { "Namespaced" };
-    let is_covered = webhook.get("rules").items().any(|rule| {
+    let other_scope = if *is_namespaced { "Cluster" } else { "Namespaced" };
+    webhook.get("rules").items().any(|rule| {
         lists(rule, "operations", "CREATE")
-            && lists(rule, "apiGroups", request.group)
-            && lists(rule, "resources", &request.plural)
+            && lists(rule, "apiGroups", group)
+            && lists(rule, "resources", plural)
             && !rule.get("scope").is(other_scope)
-    });
-    is_covered
-        && Selector::new(webhook.get("objectSelector")).matches(&request.labels)
-        && selects_namespace(app, webhook.get("namespaceSelector"), member)
+    })
 }
 
 /// False too where the namespace or its labels are not known, since an error must not rest on a guess.
