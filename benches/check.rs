@@ -140,9 +140,11 @@ fn main() -> Fallible<()> {
     let (one_file, lint) = (["check", &small], ["lint", &folder]);
     let test = ["test", "--policy", &policy, &folder];
     let conform = ["-schema-location", &no_schemas, "-ignore-missing-schemas", &folder];
-    let own: [(&str, Work<'_>); 5] = [
+    let own: [(&str, Work<'_>); 6] = [
         ("yardstick: serde_yaml into Value", Box::new(|| files.iter().try_for_each(|file| yardstick(file)))),
         ("floor: read and count lines", Box::new(|| files.iter().try_for_each(|file| floor(file)))),
+        // After a pause, a virtual machine may have to get its memory back from the host.
+        ("synclint, one thread, first run", program(BINARY, &one_thread)),
         ("synclint, one thread", program(BINARY, &one_thread)),
         ("synclint, two threads", program(BINARY, &two_threads)),
         ("synclint, one small file", program(BINARY, &one_file)),

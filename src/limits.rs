@@ -25,5 +25,7 @@ pub const NAME_CHARACTERS: usize = 1000;
 pub const APPLICATION_DEPTH: usize = 20;
 /// Argo CD gives a health check as long.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
+/// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.
+pub const STOPPED_SCRIPTS: usize = 10;
 pub const SCRIPT_MEMORY: usize = 64 << 20;
 pub const RENDER_SECONDS: u64 = 60;

@@ -319,3 +319,16 @@ fn tests_of_checks_show_expected_beside_actual() {
     assert!(own.code == 0 && own.stdout.ends_with("\n2 passed, 0 failed\n"), "{own:?}");
     assert_eq!(sandbox.run(&["health", "--test", "absent"]).code, 2);
 }
+
+#[test]
+fn after_ten_scripts_were_stopped_no_more_are_tried() {
+    let entry = |index: usize| format!("  {KEY}{index}: \"local s = 'x' while true do s = s .. s end\"\n");
+    let text = argocd_cm(KEY, "return {status = 'Healthy'}", false) + &(0..12).map(entry).collect::<String>();
+    assert_eq!(Sandbox::with(&[("cm.yaml", &text)]).check(&[]).summary(), [ERROR; 10]);
+}
+
+#[test]
+fn a_script_of_many_branches_is_read_to_its_end() {
+    let script = "if obj.kind == 'A' then return other end\n".repeat(20_000) + "return {status = 'healthy'}";
+    assert_eq!(lint(&script, false).summary(), [ERROR]);
+}

@@ -273,3 +273,15 @@ fn findings_past_the_limit_fail_the_run_even_if_none_is_shown() {
     let outcome = Sandbox::with(&[("app.yaml", &text)]).run(&["--ignore", "invalid-annotation"]);
     assert!(outcome.code == 2 && outcome.says("250000 findings"), "{outcome:?}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_fit_in_a_gigabyte_of_address_space() {
+    let sandbox = Sandbox::with(&[]);
+    let padding = format!("# {}\n", "x".repeat(1 << 20));
+    (0..64).for_each(|index| sandbox.write(&format!("{index}.yaml"), format!("{padding}{}", trap())));
+    let script = format!("ulimit -v 1000000; exec \"$0\" --format json --app-per file --jobs 16 {LATE_CLASS}");
+    let mut shell = std::process::Command::new("sh");
+    let outcome = finish(shell.args(["-c", &script, common::BINARY]).current_dir(sandbox.path()), b"");
+    assert_eq!(outcome.summary(), [DEADLOCK; 64]);
+}

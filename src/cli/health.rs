@@ -11,6 +11,7 @@ use crate::health::live::{Judge, application_health};
 use crate::health::{Checks, Health};
 use crate::manifest::Resource;
 use crate::report::health::{self as report};
+use crate::report::health_tests;
 use crate::source::{Location, Problem};
 use crate::workspace::scripts::ScriptProcess;
 use crate::workspace::{Workspace, checks_folder};
@@ -57,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
         Some(folder) => {
             let results = run_tests(&workspace, folder, &judge, !arguments.argocd_cm.is_empty(), &mut problems)?;
             (
-                if is_json { report::tests_json(&results) } else { report::tests(&results, style) },
+                if is_json { health_tests::json(&results) } else { health_tests::table(&results, style) },
                 results.iter().any(|result| !result.passed()),
             )
         }

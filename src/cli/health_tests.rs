@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::health::live::Judge;
 use crate::health::lua::Script;
 use crate::health::{Check, Checks, Verdict};
-use crate::report::health::TestResult;
+use crate::report::health_tests::TestResult;
 use crate::source::Problem;
 use crate::workspace::{Workspace, absolute, checks_folder};
 use crate::yaml::{self, Node};

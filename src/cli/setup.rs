@@ -8,13 +8,12 @@ use super::arguments::Input;
 use crate::analyze::{Analysis, Analyzer, coverage_shortfall};
 use crate::config::{ClusterFacts, Settings};
 use crate::facts::Provisions;
-use crate::limits::STACK_BYTES;
 use crate::manifest::Manifest;
 use crate::source::Problem;
 use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Files, Project, Renderer, Workspace, reason, today};
+use crate::workspace::{Files, Project, Renderer, Workspace, reason, threads, today};
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -66,11 +65,7 @@ impl Input {
     }
 
     pub fn open(&self, project: Project) -> Result<Workspace, Problem> {
-        let threads = rayon::ThreadPoolBuilder::new()
-            .num_threads(project.settings.jobs.unwrap_or(0).min(256))
-            .stack_size(STACK_BYTES)
-            .use_current_thread();
-        threads.build_global().map_err(|error| Problem::new(format!("cannot start threads: {error}")))?;
+        threads::start(project.settings.jobs)?;
         let mut workspace = Workspace::open(project, read_stdin(&self.paths, self.stdin_filename.as_deref())?);
         if io::stderr().is_terminal() {
             workspace.renderer = Renderer::with_progress_bar();

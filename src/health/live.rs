@@ -46,7 +46,7 @@ impl<'a> Judge<'a> {
             |owner: Node<'_>| present.contains(&(owner.get("kind").text().as_ref(), owner.get("name").text().as_ref()));
         let judge = |resource: &'a Arc<Resource>| {
             let judged = self.judge(resource);
-            let is_child = resource.root().at("metadata.ownerReferences").items().any(is_present);
+            let is_child = resource.metadata().get("ownerReferences").items().any(is_present);
             Judged { left_out: judged.left_out.or(is_child.then_some("made by another object")), ..judged }
         };
         resources.iter().map(judge).collect()
@@ -60,7 +60,7 @@ impl<'a> Judge<'a> {
             (_, Check::User(script)) => (Check::Bundled, Some(script.script(true))),
             (check, _) => (check, None),
         };
-        let metadata = resource.root().get("metadata");
+        let metadata = resource.metadata();
         let is_held_hook =
             metadata.get("finalizers").items().any(|finalizer| finalizer.is("argocd.argoproj.io/hook-finalizer"));
         let judgement = match (script, builtin::check_for(resource.kind)) {

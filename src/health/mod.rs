@@ -6,6 +6,7 @@ pub mod keys;
 pub mod live;
 mod lookup;
 pub mod lua;
+pub mod made_up;
 mod schema;
 mod starter;
 mod status;

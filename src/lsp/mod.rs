@@ -26,8 +26,8 @@ use std::sync::mpsc;
 use lsp_server::Message;
 
 use self::server::Server;
-use crate::limits;
 use crate::source::Problem;
+use crate::workspace::threads;
 
 enum Event {
     Message(Message),
@@ -40,8 +40,7 @@ enum Event {
 
 /// Serves one client on the standard streams. Tells whether it asked for a shutdown before it left.
 pub fn serve() -> Result<bool, Problem> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).use_current_thread();
-    threads.build_global().map_err(|error| Problem::new(format!("cannot start threads: {error}")))?;
+    threads::start(None)?;
     let (sender, events) = mpsc::channel();
     let mut server = Server::new(sender.clone());
     std::thread::spawn(move || transport::read_all(&mut io::stdin().lock(), &sender));

@@ -8,8 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use super::Event;
-use crate::limits;
-use crate::workspace::{Renderer, Workspace};
+use crate::workspace::{Renderer, Workspace, threads};
 
 /// One load of a copy of the workspace.
 struct Run {
@@ -31,10 +30,7 @@ impl Run {
         let loaded = Arc::clone(&copy);
         let thread = std::thread::spawn(move || {
             // Threads that wait for a tool must not be those that answer a keystroke.
-            let threads = loaded.project.settings.jobs.unwrap_or(0).min(256);
-            if let Ok(pool) =
-                rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build()
-            {
+            if let Ok(pool) = threads::pool(loaded.project.settings.jobs).build() {
                 let _ = catch_unwind(AssertUnwindSafe(|| pool.install(|| drop(loaded.load()))));
             }
             let _ = (end.send(()), events.send(Event::Rendered));

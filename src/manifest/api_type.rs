@@ -2,13 +2,47 @@
 //!
 //! Holding a tree to a shape costs far less than decoding it, and finds every wrong value at once.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 
-type Fields = FxHashMap<&'static [u8], ApiType>;
+type Names = &'static [&'static str];
+/// The structs that were met before. Sharing them keeps the shapes few enough to stay in the processor's cache.
+type Known = BTreeMap<(&'static str, Names), ApiType>;
+
+#[derive(Debug, Default)]
+pub(super) struct Fields {
+    hashes: Vec<u32>,
+    types: Vec<ApiType>,
+    names: Vec<&'static str>,
+}
+
+fn hash(name: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+impl Fields {
+    pub fn add(&mut self, name: &'static str, wanted: ApiType) {
+        self.hashes.push(hash(name.as_bytes()));
+        self.types.push(wanted);
+        self.names.push(name);
+    }
+
+    pub fn get(&self, name: &str) -> Option<&ApiType> {
+        self.types.get(self.names.iter().position(|own| *own == name)?)
+    }
+
+    /// Right for a field that there is. For any other name, it may give some field's type.
+    #[inline]
+    pub fn guess(&self, name: &[u8]) -> Option<&ApiType> {
+        let hash = hash(name);
+        self.types.get(self.hashes.iter().position(|own| *own == hash)?)
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum ApiType {
@@ -27,8 +61,9 @@ pub(super) enum ApiType {
 
 impl ApiType {
     pub fn of<T: DeserializeOwned>() -> Result<Self, Error> {
+        static KNOWN: Mutex<Known> = Mutex::new(Known::new());
         let mut found = Self::Any;
-        T::deserialize(Probe { found: &mut found, known: &mut Fields::default() })?;
+        T::deserialize(Probe { found: &mut found, known: &mut KNOWN.lock().unwrap_or_else(PoisonError::into_inner) })?;
         Ok(found)
     }
 }
@@ -36,8 +71,7 @@ impl ApiType {
 /// Gives a decoder whatever it asks for, and notes what that was.
 struct Probe<'a> {
     found: &'a mut ApiType,
-    /// The structs that were met before, by name.
-    known: &'a mut Fields,
+    known: &'a mut Known,
 }
 
 impl Probe<'_> {
@@ -116,21 +150,21 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
-        names: &'static [&'static str],
+        names: Names,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let names = if self.known.contains_key(name.as_bytes()) { &[] } else { names };
-        let mut probe = FieldProbe { names, fields: Fields::default(), known: self.known };
-        probe.fields.reserve(names.len());
+        let offered = if self.known.contains_key(&(name, names)) { &[] } else { names };
+        let mut probe = FieldProbe { names: offered, fields: Fields::default(), known: self.known };
         // A whole object insists on its own `apiVersion` and `kind`, so it is not offered those.
-        if let ["apiVersion", "kind", others @ ..] = names
+        if let ["apiVersion", "kind", others @ ..] = offered
             && others.contains(&"metadata")
         {
             probe.names = others;
-            probe.fields.extend(["apiVersion", "kind"].map(|name| (name.as_bytes(), ApiType::Text)));
+            probe.fields.add("apiVersion", ApiType::Text);
+            probe.fields.add("kind", ApiType::Text);
         }
         let (value, fields) = (visitor.visit_map(&mut probe), probe.fields);
-        *self.found = self.known.entry(name.as_bytes()).or_insert_with(|| ApiType::Struct(Arc::new(fields))).clone();
+        *self.found = self.known.entry((name, names)).or_insert_with(|| ApiType::Struct(Arc::new(fields))).clone();
         value
     }
 
@@ -142,9 +176,9 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 
 /// Offers each field of a struct once.
 struct FieldProbe<'a> {
-    names: &'static [&'static str],
+    names: Names,
     fields: Fields,
-    known: &'a mut Fields,
+    known: &'a mut Known,
 }
 
 impl<'de> MapAccess<'de> for FieldProbe<'_> {
@@ -155,7 +189,24 @@ impl<'de> MapAccess<'de> for FieldProbe<'_> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
-        let name = self.names.split_off_first().copied().unwrap_or_default();
-        seed.deserialize(Probe { found: self.fields.entry(name.as_bytes()).or_default(), known: self.known })
+        let mut found = ApiType::Any;
+        let value = seed.deserialize(Probe { found: &mut found, known: self.known })?;
+        self.fields.add(self.names.split_off_first().copied().unwrap_or_default(), found);
+        Ok(value)
+    }
+}
+
+#[cfg(test)]
+impl ApiType {
+    /// Whether no two fields of any struct in it share a hash.
+    pub fn can_be_guessed(&self) -> bool {
+        match self {
+            Self::List(inner) | Self::Map(inner) => inner.can_be_guessed(),
+            Self::Struct(fields) => {
+                fields.hashes.iter().collect::<std::collections::BTreeSet<_>>().len() == fields.names.len()
+                    && fields.types.iter().all(Self::can_be_guessed)
+            }
+            _ => true,
+        }
     }
 }

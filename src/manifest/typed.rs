@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use k8s_openapi::api::{apps, autoscaling, batch, core, networking, policy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
-use super::api_type::ApiType;
+use super::api_type::{ApiType, Fields};
 use super::{Kind, Resource};
 use crate::yaml::Node;
 
@@ -45,10 +45,10 @@ static SPECS: [(Kind, &str, LazyLock<ApiType>); 14] = [
 
 /// The fields that the rules read.
 fn rollout_spec() -> ApiType {
-    let counts =
-        ["replicas", "minReadySeconds", "progressDeadlineSeconds"].map(|name| (name.as_bytes(), ApiType::Int32));
-    let selector = ("selector".as_bytes(), ApiType::of::<LabelSelector>().unwrap_or_default());
-    ApiType::Struct(Arc::new(counts.into_iter().chain([selector]).collect()))
+    let mut fields = Fields::default();
+    ["replicas", "minReadySeconds", "progressDeadlineSeconds"].iter().for_each(|name| fields.add(name, ApiType::Int32));
+    fields.add("selector", ApiType::of::<LabelSelector>().unwrap_or_default());
+    ApiType::Struct(Arc::new(fields))
 }
 
 fn typed_part(resource: &Resource) -> Option<(Node<'_>, &'static ApiType)> {
@@ -91,18 +91,6 @@ impl ApiType {
         (!fits && node.exists()).then_some(wanted)
     }
 
-    #[inline(always)]
-    fn under(&self, key: Node<'_>) -> Option<&Self> {
-        match self {
-            Self::Map(value) => Some(value),
-            Self::Struct(fields) => match key.as_plain() {
-                Some(name) => fields.get(name),
-                None => fields.get(key.text().as_bytes()),
-            },
-            _ => None,
-        }
-    }
-
     /// A quick test of the values as written. A merge, or a duplicate key that is hidden, may fail it too.
     #[inline(always)]
     fn plainly_fits(&self, node: Node<'_>) -> bool {
@@ -113,8 +101,11 @@ impl ApiType {
     fn contents_plainly_fit(&self, node: Node<'_>) -> bool {
         match self {
             Self::List(wanted) => node.items().all(|item| wanted.plainly_fits(item)),
-            Self::Map(_) | Self::Struct(_) => node.pairs().all(|(key, value)| {
-                !key.is_merge_key() && self.under(key).is_none_or(|wanted| wanted.plainly_fits(value))
+            Self::Map(wanted) => node.pairs().all(|(key, value)| !key.is_merge_key() && wanted.plainly_fits(value)),
+            Self::Struct(fields) => node.pairs().all(|(key, value)| match key.as_plain() {
+                Some(name) => fields.guess(name).is_none_or(|wanted| wanted.plainly_fits(value)),
+                None if key.is_merge_key() => false,
+                None => fields.guess(key.text().as_bytes()).is_none_or(|wanted| wanted.plainly_fits(value)),
             }),
             _ => true,
         }
@@ -125,9 +116,13 @@ impl ApiType {
             _ if found.len() >= MOST_MISMATCHES => {}
             (Some(expected), _) => found.push(Mismatch { node, expected }),
             (None, Self::List(wanted)) => node.items().for_each(|item| wanted.collect_mismatches(item, found)),
-            (None, _) => node.entries().into_iter().for_each(|entry| {
-                self.under(entry.key).into_iter().for_each(|wanted| wanted.collect_mismatches(entry.value, found));
+            (None, Self::Map(wanted)) => {
+                node.entries().iter().for_each(|entry| wanted.collect_mismatches(entry.value, found))
+            }
+            (None, Self::Struct(fields)) => node.entries().iter().for_each(|entry| {
+                fields.get(&entry.name).into_iter().for_each(|wanted| wanted.collect_mismatches(entry.value, found));
             }),
+            (None, _) => {}
         }
     }
 }
@@ -137,9 +132,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_type_is_learnt() {
+    fn every_type_is_learnt_and_its_fields_are_told_apart() {
         for (kind, version, spec) in &SPECS {
-            assert!(matches!(&**spec, ApiType::Struct(fields) if fields.len() > 2), "{kind:?} of {version}");
+            assert!(matches!(&**spec, ApiType::Struct(_)) && spec.can_be_guessed(), "{kind:?} of {version}");
         }
     }
 }

@@ -44,6 +44,7 @@ impl<'a> App<'a> {
         cluster: &'a Cluster<'a>,
         runner: &'a dyn ScriptRunner,
     ) -> Self {
+        input.prefetch();
         let checks = cluster.checks();
         let destination = input.namespace.as_deref().or(settings.namespace.as_deref());
         let mut kinds: FxHashMap<&str, (bool, bool, Check<'a>)> = FxHashMap::default();

@@ -2,7 +2,7 @@
 
 use super::{App, Member, Role};
 use crate::finding::Effect;
-use crate::health::{Check, Health, builtin};
+use crate::health::{Check, Health, made_up};
 use crate::manifest::Kind;
 use crate::text;
 
@@ -69,7 +69,7 @@ impl App<'_> {
             (Check::User(check), _) => {
                 let mut object = resource.root().to_json();
                 object["metadata"]["generation"] = 1.into();
-                object["status"] = builtin::stuck_status(resource)?;
+                object["status"] = made_up::stuck_status(resource)?;
                 let health = self.runner.run(&self.checks.script(check), &object).result.verdict().health;
                 (Some(health).filter(|health| *health != Health::Healthy)?, None)
             }

@@ -44,6 +44,7 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn of_application(input: &ApplicationInput, settings: &Settings) -> Self {
+        input.prefetch();
         let destination = input.namespace.as_deref().or(settings.namespace.as_deref());
         let mut evidence =
             Self::of_resources(&input.resources, destination, !input.children_followed, &settings.knowledge);

@@ -1,5 +1,6 @@
 //! What the analysis is told about an application and its cluster.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::RemoteChart;
@@ -88,6 +89,18 @@ pub struct ApplicationInput {
 }
 
 impl ApplicationInput {
+    /// Asks for the objects' memory in tight loops. The processor then waits for many cache misses at once,
+    /// where the rules would wait for each in turn.
+    pub fn prefetch(&self) {
+        // More would push the first ones out again.
+        let first = &self.resources[..self.resources.len().min(256)];
+        let lengths =
+            |resource: &Arc<Resource>| resource.name.len() + resource.group_kind.len() + resource.api_version.len();
+        black_box(first.iter().map(lengths).sum::<usize>());
+        black_box(first.iter().map(|resource| resource.tree().range.len()).sum::<usize>());
+        first.iter().for_each(|resource| resource.tree().prefetch());
+    }
+
     pub fn coverage(&self) -> Coverage {
         match (self.gaps.is_empty(), self.resources.is_empty()) {
             (true, _) => Coverage::Full,

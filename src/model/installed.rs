@@ -84,8 +84,7 @@ pub(super) fn addon_set_up_by<'a>(map: &Resource, facts: &'a Facts) -> Option<&'
 }
 
 fn image_matches(end: &str, repository: &str) -> bool {
-    match repository.strip_suffix(end) {
-        Some(registry) => registry.is_empty() || registry.ends_with('/'),
-        None => wildcard_matches(end, repository),
-    }
+    let is_whole = |registry: &str| registry.is_empty() || registry.ends_with('/');
+    wildcard_matches(end, repository)
+        || (end.bytes().last() == repository.bytes().last() && repository.strip_suffix(end).is_some_and(is_whole))
 }

@@ -47,7 +47,7 @@ fn heading(style: Style, severity: Severity, tag: &str, title: &str) -> String {
 fn note(cause: &Cause<'_>, style: Style) -> String {
     let finding = cause.lead;
     let more = if cause.others.is_empty() { String::new() } else { format!(" (and {} more)", cause.others.len()) };
-    let tag = style.severity(Severity::Note, &format!("note[{}]", finding.rule));
+    let tag = style.severity(Severity::Note, &super::tag(finding));
     format!(
         "{tag}: {}{more} {}\n",
         text::one_line(&text::shortened(&finding.title, 300)),
@@ -57,8 +57,7 @@ fn note(cause: &Cause<'_>, style: Style) -> String {
 
 fn in_full(cause: &Cause<'_>, names_application: bool, style: Style) -> String {
     let finding = cause.lead;
-    let mut text =
-        heading(style, finding.severity, &format!("{}[{}]", finding.severity.name(), finding.rule), &finding.title);
+    let mut text = heading(style, finding.severity, &super::tag(finding), &finding.title);
     text += &excerpt::draw(
         &std::iter::once(&finding.primary).chain(&finding.related).take(MOST_LABELS).collect::<Vec<_>>(),
         style,
@@ -90,9 +89,7 @@ fn closing(analysis: &Analysis, causes: &[Cause<'_>], style: Style) -> String {
     let mut text = style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
     reasons.iter().for_each(|reason| text += &style.block("  - ", 4, &text::one_line(reason)));
     summary::notices(analysis).iter().for_each(|notice| text += &style.block("", 0, &text::one_line(notice)));
-    let problems = (!analysis.problems.is_empty()).then(|| {
-        style.severity(Severity::Error, &format!("{} with the input", text::count(analysis.problems.len(), "problem")))
-    });
+    let problems = summary::problems(analysis).map(|words| style.severity(Severity::Error, &words));
     let counts = summary::counts(causes.iter().map(|cause| cause.lead.severity))
         .into_iter()
         .map(|(severity, words)| style.severity(severity, &words));

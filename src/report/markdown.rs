@@ -91,8 +91,7 @@ fn fitted(parts: impl ExactSizeIterator<Item = String>, room: usize) -> String {
 
 pub fn render(analysis: &Analysis) -> String {
     let causes = merge::by_cause(&analysis.findings);
-    let problems = (!analysis.problems.is_empty())
-        .then(|| format!("{} with the input", text::count(analysis.problems.len(), "problem")));
+    let problems = summary::problems(analysis);
     let counts: Vec<String> = problems
         .into_iter()
         .chain(summary::counts(causes.iter().map(|cause| cause.lead.severity)).into_iter().map(|(_, words)| words))

@@ -4,6 +4,7 @@ mod excerpt;
 mod github;
 mod gitlab;
 pub mod health;
+pub mod health_tests;
 mod html;
 mod human;
 mod json;
@@ -75,6 +76,11 @@ pub fn pretty_json(value: &impl serde::Serialize) -> String {
             )
             .collect(),
     }
+}
+
+/// "error[pvc-before-consumer]".
+fn tag(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity.name(), finding.rule)
 }
 
 /// Names the resource and the application, since one line of a base or template may make many.

@@ -22,7 +22,7 @@ pub fn render(analysis: &Analysis, style: Style) -> String {
         .windows(2)
         .any(|pair| pair[0].location() == pair[1].location() && pair[0].application != pair[1].application);
     for finding in &analysis.findings {
-        let tag = style.severity(finding.severity, &format!("{}[{}]", finding.severity.name(), finding.rule));
+        let tag = style.severity(finding.severity, &super::tag(finding));
         let application =
             if shares_lines { format!(" (in {})", one_line(&finding.application)) } else { String::new() };
         report += &format!(

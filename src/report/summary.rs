@@ -105,6 +105,11 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
     analysis.tally.notices.iter().cloned().chain(stale).collect()
 }
 
+/// "2 problems with the input", if there are any.
+pub fn problems(analysis: &Analysis) -> Option<String> {
+    (!analysis.problems.is_empty()).then(|| format!("{} with the input", count(analysis.problems.len(), "problem")))
+}
+
 /// "1 error, 2 warnings", worst first; empty if there are none.
 pub fn counts(severities: impl Iterator<Item = Severity> + Clone) -> Vec<(Severity, String)> {
     let number = |severity: Severity| severities.clone().filter(|own| *own == severity).count();

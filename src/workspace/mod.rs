@@ -20,6 +20,7 @@ mod roots;
 pub mod scripts;
 mod substitution;
 mod survey;
+pub mod threads;
 mod units;
 mod walk;
 

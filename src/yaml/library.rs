@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use base64::Engine;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 
 use super::cell::Shape;
+use super::dialect::{check_escapes, repair, tagged};
 use super::tree::{Builder, is_in_anchor_name};
 use super::typing::{self, Scalar};
 use super::{Refusal, unescape};
@@ -46,32 +46,6 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
             Some(repaired) => input = Cow::Owned(repaired),
             None => return Err(Refusal::new(range.start + offset, error.info())),
         }
-    }
-}
-
-/// Rewrites, at the same length, what kubectl accepts and the library does not.
-fn repair(input: &str, kind: &ErrorKind, offset: usize) -> Option<String> {
-    let (before, rest) = input.split_at_checked(offset)?;
-    match kind {
-        ErrorKind::UnknownQuotedScalarEscape => {
-            let mut repaired = before.to_owned();
-            let mut characters = rest.chars();
-            repaired.push(characters.next()?);
-            while let Some(character) = characters.next() {
-                repaired.push(character);
-                match character {
-                    '\\' => repaired.push(characters.next().map(|next| if next == '\'' { '\\' } else { next })?),
-                    '"' => break,
-                    _ => {}
-                }
-            }
-            Some(repaired + characters.as_str()).filter(|repaired| repaired != input)
-        }
-        ErrorKind::CommentNotSeparated if before.ends_with(['"', '\'', ']', '}']) => {
-            let length = rest.find(['\n', '\r']).unwrap_or(rest.len());
-            Some(format!("{before}{}{}", " ".repeat(length), &rest[length..]))
-        }
-        _ => None,
     }
 }
 
@@ -204,7 +178,7 @@ impl Reader<'_> {
             }
             Shape::Block => range = self.block_range(range),
             Shape::Empty => range = self.tree.last_end..self.tree.last_end,
-            Shape::DoubleQuoted => check_escapes(written, range.start)?,
+            Shape::DoubleQuoted => check_escapes(written, range.start).map_err(Stop::Refused)?,
             Shape::Plain | Shape::Wrapped if self.in_flow() && (written.starts_with(':') || written.contains('?')) => {
                 return refuse(range.start, "inside brackets, kubectl takes no `?` or leading `:` without quotes");
             }
@@ -386,34 +360,4 @@ pub(super) fn too_deep(offset: usize) -> Refusal {
 
 pub(super) fn too_large(offset: usize) -> Refusal {
     Refusal::new(offset, format!("this document is past the limit of {} values", limits::NODES_PER_DOCUMENT))
-}
-
-fn check_escapes(written: &str, start: usize) -> Result<(), Stop> {
-    let mut at = 0;
-    while let Some(found) = written.get(at..).and_then(|rest| rest.find('\\')) {
-        at += found + 1;
-        let after = &written[at..];
-        if !after.starts_with(['\n', '\r']) && unescape::escape_sequence(after).is_none() {
-            return refuse(start + at - 1, "kubectl does not know this escape in YAML");
-        }
-        at += 1;
-    }
-    Ok(())
-}
-
-/// Tags other than YAML's own are ignored, but make the scalar a string.
-fn tagged(tag: &Tag, text: &str) -> Result<Scalar<'static>, String> {
-    let name = tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default();
-    match (name.as_ref(), typing::typed(text)) {
-        ("null", Some(value @ Scalar::Null))
-        | ("bool", Some(value @ Scalar::Bool(_)))
-        | ("int" | "float", Some(value @ Scalar::Int(_)))
-        | ("float", Some(value @ Scalar::Float(_))) => Ok(value),
-        ("null" | "bool" | "int" | "float", _) => Err(format!("this value is not a !!{name}")),
-        ("binary", _) => base64::engine::general_purpose::STANDARD
-            .decode(text.replace(['\n', '\r'], ""))
-            .map(|bytes| Scalar::Text(String::from_utf8_lossy(&bytes).into_owned().into()))
-            .map_err(|_| "this !!binary value is not base64".to_owned()),
-        _ => Ok(Scalar::Text(text.to_owned().into())),
-    }
 }

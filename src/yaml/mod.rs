@@ -2,6 +2,7 @@
 
 mod cell;
 mod characters;
+mod dialect;
 #[cfg(any(test, fuzzing))]
 pub mod equivalence;
 mod fast;

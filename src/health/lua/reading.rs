@@ -10,6 +10,11 @@ const OPEN_LIBRARIES: [&str; 6] = ["string", "math", "os", "io", "coroutine", "d
 const STRING_METHODS: [&str; 13] =
     ["byte", "find", "format", "gmatch", "gsub", "len", "lower", "match", "rep", "reverse", "sub", "upper", "gfind"];
 
+/// In tokens: how far to look for the `return` that follows an assignment.
+const LONGEST_STATEMENTS: usize = 500;
+/// Values that are worth trying for one field.
+const MOST_WORDS: usize = 200;
+
 pub struct Reading<'a> {
     tokens: Vec<Token<'a>>,
     lines: Vec<usize>,
@@ -124,7 +129,11 @@ impl<'a> Reading<'a> {
                     usage.is_list |= Self::path_end(list).is_some_and(is_it)
                 }
                 [Word(name), after @ ..] if is_it(name) => match after {
-                    [Symbol("==" | "~="), Text(word), ..] if !usage.words.contains(word) => usage.words.push(word),
+                    [Symbol("==" | "~="), Text(word), ..]
+                        if usage.words.len() < MOST_WORDS && !usage.words.contains(word) =>
+                    {
+                        usage.words.push(word)
+                    }
                     [Symbol("==" | "~="), Word("true" | "false"), ..] | [Word("then" | "and"), ..] => {
                         usage.is_flag = true
                     }
@@ -145,29 +154,25 @@ impl<'a> Reading<'a> {
     /// The first use of a library that needs `useOpenLibs`, as written, and its line.
     pub fn open_library_use(&self) -> Option<(String, usize)> {
         // A script that tests for the library, or catches errors, may well do without it.
-        let is_guarded = |library: &str| {
-            self.mentions("pcall")
-                || self
-                    .tails()
-                    .any(|(_, tail)| matches!(tail, [Word(name), next, ..] if *name == library && *next != Symbol(".")))
+        if self.mentions("pcall") {
+            return None;
+        }
+        let is_guarded = |library: &&str| {
+            self.tails()
+                .any(|(_, tail)| matches!(tail, [Word(name), next, ..] if name == library && *next != Symbol(".")))
         };
+        let unguarded: Vec<&str> =
+            OPEN_LIBRARIES.into_iter().filter(|library| !self.defines(library) && !is_guarded(library)).collect();
         self.tails().find_map(|(index, tail)| {
             let is_field = matches!(self.before(index), [.., Symbol("." | ":")]);
             let written = match tail {
-                [Word(library), Symbol("."), Word(function), ..]
-                    if OPEN_LIBRARIES.contains(library)
-                        && !is_field
-                        && !self.defines(library)
-                        && !is_guarded(library) =>
-                {
+                [Word(library), Symbol("."), Word(function), ..] if unguarded.contains(library) && !is_field => {
                     format!("{library}.{function}")
                 }
-                [Symbol(":"), Word(method), ..]
-                    if STRING_METHODS.contains(method) && !self.defines(method) && !self.mentions("pcall") =>
-                {
+                [Symbol(":"), Word(method), ..] if STRING_METHODS.contains(method) && !self.defines(method) => {
                     format!(":{method}()")
                 }
-                [Word("require"), Symbol("("), Text(library @ ("string" | "math")), ..] if !self.mentions("pcall") => {
+                [Word("require"), Symbol("("), Text(library @ ("string" | "math")), ..] => {
                     format!("require(\"{library}\")")
                 }
                 _ => return None,
@@ -176,11 +181,15 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn returns(&self, name: &str) -> bool {
-        self.tails().any(|(_, tail)| matches!(tail, [Word("return"), Word(returned), ..] if *returned == name))
+    /// The names that stand right after a `return`.
+    fn returned(&self) -> FxHashSet<&'a str> {
+        self.tails()
+            .filter_map(|(_, tail)| if let [Word("return"), Word(name), ..] = tail { Some(*name) } else { None })
+            .collect()
     }
 
     pub fn written_results(&self) -> Vec<WrittenResult<'a>> {
+        let returned = self.returned();
         let result = |(index, tail): (usize, &[Token<'a>])| {
             let [Word("status"), Symbol("="), Text(word), after @ ..] = tail else { return None };
             if matches!(after, [Symbol("..") | Word("and" | "or"), ..]) {
@@ -188,8 +197,8 @@ impl<'a> Reading<'a> {
             }
             let is_final = match self.before(index) {
                 [.., Word("return"), Symbol("{")] => true,
-                [.., Word(table), Symbol(".")] if self.returns(table) => {
-                    let next = after.iter().find(|token| {
+                [.., Word(table), Symbol(".")] if returned.contains(table) => {
+                    let next = after.iter().take(LONGEST_STATEMENTS).find(|token| {
                         matches!(token, Word("return" | "if" | "for" | "while" | "end" | "else" | "elseif"))
                     });
                     next == Some(&Word("return"))
@@ -204,6 +213,7 @@ impl<'a> Reading<'a> {
 
     /// Whether some path may give Healthy: by that word, or by a value that the script does not spell.
     pub fn may_give_healthy(&self) -> bool {
+        let variables: FxHashSet<&str> = self.aliases().map(|(variable, _)| variable).collect();
         self.tails().any(|(index, tail)| match tail {
             [Text("Healthy"), ..] => true,
             [Word("status"), Symbol("="), Text(_), Symbol(".."), ..] => true,
@@ -211,7 +221,7 @@ impl<'a> Reading<'a> {
                 !matches!(value, Text(_)) && matches!(self.before(index), [.., Symbol("." | "{" | ",")])
             }
             [Word("return"), Word(_), Symbol("." | "["), ..] => true,
-            [Word("return"), Word(name), ..] => self.aliases().any(|(variable, _)| variable == *name),
+            [Word("return"), Word(name), ..] => variables.contains(name),
             _ => false,
         })
     }

@@ -7,6 +7,7 @@ use super::{picture, plain, prose, sentence, severity_badge};
 use crate::finding::{Finding, ResourceName};
 use crate::forecast::{Forecast, Operation};
 use crate::model::Coverage;
+use crate::report::plan::UNCERTAIN;
 use crate::report::summary;
 use crate::text::{self, count};
 
@@ -27,8 +28,8 @@ fn statuses(forecast: &Forecast) -> String {
     for (name, resources) in [("Health not seen", &forecast.unseen), ("Not applied", &forecast.not_applied)] {
         statuses.extend((!resources.is_empty()).then(|| status(name, count(resources.len(), "resource"), resources)));
     }
-    let doubt = r#"<p class="dim">Not certain: this rests on a warning, or on manifests that were not read.</p>"#;
-    format!("<dl>{statuses}</dl>{}", if forecast.certain { "" } else { doubt })
+    let doubt = format!(r#"<p class="dim">{UNCERTAIN}</p>"#);
+    format!("<dl>{statuses}</dl>{}", if forecast.certain { "" } else { &doubt })
 }
 
 /// The picture in words. A forecast also counts the findings that the report leaves out.

@@ -40,8 +40,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
     };
     let unseen = analysis.applications.iter().filter(|application| application.coverage != Coverage::Full).count();
     let gaps = [
-        (!analysis.problems.is_empty())
-            .then(|| format!("{} with the input", count(analysis.problems.len(), "problem"))),
+        summary::problems(analysis),
         (unseen > 0).then(|| format!("{} not checked in full", count(unseen, "application"))),
     ];
     let caveat = match text::list(gaps.into_iter().flatten(), 2) {

@@ -7,9 +7,8 @@ use std::cmp::Reverse;
 
 use super::plain;
 use crate::finding::{Finding, Label, Severity};
-use crate::forecast::{Forecast, Operation, PlannedResource};
-use crate::model::Stage;
-use crate::report::plan::{Progress, progress, waiting};
+use crate::forecast::{Forecast, PlannedResource};
+use crate::report::plan::{Progress, early_failure, folded_steps, progress, stopping, waiting};
 use crate::text::{self, count};
 
 const WIDTH: usize = 1020;
@@ -141,10 +140,9 @@ impl<'a> Picture<'a> {
         if shown < resources.len() {
             inner += &words("dim", LEFT + PADDING, middle(shown), &format!("and {} more", resources.len() - shown), 40);
         }
-        let ending = if forecast.operation == Operation::Running { "hangs" } else { "fails" };
         let (class, state) = match progress(forecast, index) {
             Progress::Passed => ("passed", format!("✓ {}", waiting(step))),
-            Progress::Stopped => ("stopped", format!("✗ {}, and {ending} here", waiting(step))),
+            Progress::Stopped => ("stopped", format!("✗ {}", stopping(forecast, step))),
             Progress::NotReached => ("unreached", "not reached".to_owned()),
         };
         self.frame(class, &step.position.to_string(), &state, resources.len().min(shown + 1), &inner);
@@ -152,22 +150,18 @@ impl<'a> Picture<'a> {
 
     fn steps(&mut self) {
         let (all, stop) = (self.forecast.steps.len(), self.forecast.stop.as_ref());
-        if let Some(stop) = stop.filter(|stop| stop.stage < Stage::Apply) {
-            let moment = if stop.stage == Stage::DryRun { "Dry run" } else { "Generating the manifests" };
+        if let Some(moment) = stop.and_then(early_failure) {
             self.frame("stopped", moment, "✗ fails before anything is applied", 0, "");
         }
         let matters = |index: usize| {
             all <= MOST_STEPS
-                || index < 3
-                || index + 2 >= all
                 || stop.is_some_and(|stop| stop.step == index)
                 || self.parties.iter().any(|(step, _)| *step == index)
         };
-        let steps: Vec<(usize, bool)> = (0..all).map(|index| (index, matters(index))).collect();
-        for run in steps.chunk_by(|one, other| !one.1 && !other.1) {
-            match run {
-                [(index, _)] => self.step(*index),
-                _ => self.frame("folded", &count(run.len(), "more step"), "", 0, ""),
+        for shown in folded_steps(all, matters) {
+            match shown {
+                Ok(index) => self.step(index),
+                Err(left_out) => self.frame("folded", &count(left_out, "more step"), "", 0, ""),
             }
         }
     }

@@ -9,7 +9,8 @@ use crate::source::{Location, SourceFile};
 
 const MOST_LABELS: usize = 6;
 const MOST_KEYS: usize = 2;
-const FARTHEST_KEY: usize = 200;
+/// In bytes before the line.
+const FARTHEST_KEY: usize = 16 << 10;
 /// Bytes shown of each part of a line: before the mark, in it and after it.
 const REACH: usize = 80;
 
@@ -20,10 +21,13 @@ fn depth(line: &str) -> usize {
 }
 
 fn enclosing_keys(file: &SourceFile, line: usize) -> Vec<(usize, &str)> {
-    let text_of = |line: usize| &file.text[file.line_range(line)];
-    let (mut keys, mut least) = (Vec::new(), depth(text_of(line)));
-    for above in (1..line).rev().take(FARTHEST_KEY) {
-        let text = text_of(above).trim_end();
+    let own = file.line_range(line);
+    let before = match &file.text[file.text.ceil_char_boundary(own.start.saturating_sub(FARTHEST_KEY))..own.start] {
+        cut if own.start > FARTHEST_KEY => cut.split_once('\n').map_or("", |(_, whole_lines)| whole_lines),
+        all => all,
+    };
+    let (mut keys, mut least) = (Vec::new(), depth(&file.text[own]));
+    for (above, text) in (1..line).rev().zip(before.lines().rev().map(str::trim_end)) {
         if depth(text) < least && !text.is_empty() && !text.trim_start().starts_with('#') {
             least = depth(text);
             keys.extend((text.ends_with(':') && text.len() <= REACH).then_some((above, text)));

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::Style;
 use crate::analyze::Analysis;
-use crate::forecast::{Forecast, PlannedResource, PlannedStep};
+use crate::forecast::{Forecast, Operation, PlannedResource, PlannedStep, Stop};
 use crate::model::Stage;
 use crate::model::plan::Waits;
 use crate::text;
@@ -60,19 +60,32 @@ pub(super) fn waiting(step: &PlannedStep) -> String {
     }
 }
 
-/// The steps to show, with `Err` for a run of that many that are left out.
-fn shown_steps(forecast: &Forecast, in_full: bool) -> Vec<Result<usize, usize>> {
-    let (all, stop) = (forecast.steps.len(), forecast.stop.as_ref().map(|stop| stop.step));
-    let is_shown = |index: usize| {
-        in_full
-            || all <= MOST_STEPS
-            || index < 3
-            || index + 2 >= all
-            || stop.is_some_and(|stop| stop.abs_diff(index) <= 1)
-    };
+pub(super) const UNCERTAIN: &str = "Not certain: this rests on a warning, or on manifests that were not read.";
+
+/// The name of the stage at which a sync fails, if that comes before the first step.
+pub(super) fn early_failure(stop: &Stop) -> Option<&'static str> {
+    match stop.stage {
+        Stage::Comparison => Some("Generating the manifests"),
+        Stage::DryRun => Some("Dry run"),
+        Stage::Apply | Stage::Wait => None,
+    }
+}
+
+pub(super) fn stopping(forecast: &Forecast, step: &PlannedStep) -> String {
+    format!("{}, and {} here", waiting(step), if forecast.operation == Operation::Running { "hangs" } else { "fails" })
+}
+
+/// The first steps, the last, and those that matter, with `Err` for a run of that many that are left out.
+pub(super) fn folded_steps(all: usize, matters: impl Fn(usize) -> bool) -> Vec<Result<usize, usize>> {
+    let is_shown = |index: usize| index < 3 || index + 2 >= all || matters(index);
     let indices: Vec<usize> = (0..all).collect();
     let runs = indices.chunk_by(|one, other| !is_shown(*one) && !is_shown(*other));
     runs.map(|run| if run.len() == 1 { Ok(run[0]) } else { Err(run.len()) }).collect()
+}
+
+fn shown_steps(forecast: &Forecast, in_full: bool) -> Vec<Result<usize, usize>> {
+    let is_near_stop = |index: usize| forecast.stop.as_ref().is_some_and(|stop| stop.step.abs_diff(index) <= 1);
+    folded_steps(forecast.steps.len(), |index| in_full || forecast.steps.len() <= MOST_STEPS || is_near_stop(index))
 }
 
 /// The resources of a step that matter most, and a count by kind of the others.

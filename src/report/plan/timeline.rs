@@ -2,12 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Progress, progress, shown_resources, shown_steps, waiting};
+use super::{Progress, UNCERTAIN, early_failure, progress, shown_resources, shown_steps, stopping, waiting};
 use crate::analyze::Analysis;
 use crate::finding::{ResourceName, Severity};
 use crate::forecast::{Forecast, Operation, PlannedResource, Stop, SyncStatus};
 use crate::model::Stage;
-use crate::report::{Style, summary};
+use crate::report::{Style, summary, tag};
 use crate::text::{self, count};
 
 const NAME_COLUMN: usize = 46;
@@ -33,8 +33,9 @@ fn timeline(forecast: &Forecast, in_full: bool, style: Style) -> String {
         style.bold(&forecast.application),
         style.dim(&format!("(first sync, {})", count(forecast.steps.len(), "step")))
     );
-    if let Some(stop) = forecast.stop.as_ref().filter(|stop| stop.stage < Stage::Apply) {
-        let moment = if stop.stage == Stage::DryRun { "Dry run" } else { "Generating the manifests" };
+    if let Some(stop) = &forecast.stop
+        && let Some(moment) = early_failure(stop)
+    {
         text += &format!("{} {}\n{}", style.severity(Severity::Error, "✗"), style.bold(moment), reasons(stop, style));
     }
     for shown in shown_steps(forecast, in_full) {
@@ -48,14 +49,7 @@ fn timeline(forecast: &Forecast, in_full: bool, style: Style) -> String {
         let (step, progress) = (&forecast.steps[index], progress(forecast, index));
         let (mark, state) = match progress {
             Progress::Passed => (style.good("●"), waiting(step)),
-            Progress::Stopped => (
-                style.severity(Severity::Error, "✗"),
-                format!(
-                    "{}, and {} here",
-                    waiting(step),
-                    if forecast.operation == Operation::Running { "hangs" } else { "fails" }
-                ),
-            ),
+            Progress::Stopped => (style.severity(Severity::Error, "✗"), stopping(forecast, step)),
             Progress::NotReached => (style.dim("○"), format!("not reached; {}", waiting(step))),
         };
         text += &format!("{mark} {} {state}\n", style.bold(&format!("{}:", step.position)));
@@ -106,7 +100,7 @@ fn reasons(stop: &Stop, style: Style) -> String {
     for finding in stop.findings.iter().take(3) {
         text += &format!(
             "│\n│   {} {}\n",
-            style.severity(finding.severity, &format!("{}[{}]", finding.severity.name(), finding.rule)),
+            style.severity(finding.severity, &tag(finding)),
             style.dim(&finding.location().to_string())
         );
         text.extend(
@@ -167,8 +161,6 @@ fn verdicts(forecast: &Forecast, style: Style) -> String {
     {
         text += &style.block(&format!("  {name:<12} "), 15, &text::one_line(&names(resources)));
     }
-    text.extend((!forecast.certain).then(|| {
-        format!("  {}\n", style.dim("Not certain: this rests on a warning, or on manifests that were not read."))
-    }));
+    text.extend((!forecast.certain).then(|| format!("  {}\n", style.dim(UNCERTAIN))));
     text
 }

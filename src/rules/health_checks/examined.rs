@@ -6,14 +6,15 @@ use serde_json::{Value, json};
 
 use crate::finding::{Severity, group_of};
 use crate::health::customizations::UserCheck;
+use crate::health::lua::Returned;
 use crate::health::lua::probe::{self, Examination, Probe};
 use crate::health::lua::reading::Reading;
-use crate::health::{Check, StatusSchema, builtin, keys};
+use crate::health::{Check, StatusSchema, keys, made_up};
 use crate::manifest::{Kind, Resource};
 use crate::model::App;
 use crate::model::plan::defined_kind;
 use crate::rules::Draft;
-use crate::{facts, text};
+use crate::{facts, limits, text};
 
 pub struct Examined<'a> {
     pub check: &'a Arc<UserCheck>,
@@ -68,7 +69,16 @@ pub fn examine_all<'a>(app: &App<'a>) -> Vec<Examined<'a>> {
             crds,
         }
     };
-    checks.iter().map(examine).collect()
+    let (mut examined, mut stopped) = (Vec::new(), 0);
+    for one in checks.iter().map(examine) {
+        stopped +=
+            usize::from(one.examination.probes.iter().any(|probe| matches!(probe.run.result, Returned::Stopped(_))));
+        examined.push(one);
+        if stopped == limits::STOPPED_SCRIPTS {
+            break;
+        }
+    }
+    examined
 }
 
 /// An object of the kind as the API server stores it, before any controller has seen it.
@@ -77,7 +87,7 @@ fn new_object(key: &str, crd: Option<&Resource>) -> Value {
     let api_version = if group.is_empty() { "v1".to_owned() } else { format!("{}/v1", group.replace('*', "example")) };
     let mut object = json!({"apiVersion": api_version, "kind": kind.replace('*', "Example"), "metadata": {"name": "example", "generation": 1}, "spec": {}});
     let status = match facts::kubernetes().is_built_in(group) {
-        true => Some(builtin::first_status(Kind::of(group, kind))),
+        true => Some(made_up::first_status(Kind::of(group, kind))),
         false => crd.and_then(|crd| StatusSchema::of(crd).default_status()),
     };
     if let Some(status) = status {
