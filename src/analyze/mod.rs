@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Applications differ greatly in cost, so threads take few at a time.
-const TASK: usize = 8;
+const TASK: usize = 4;
 
 #[derive(Clone)]
 struct Checked {
@@ -56,7 +56,8 @@ impl Analyzer<'_> {
             Some(cached) => Arc::clone(&cached.evidence),
             None => Arc::new(Evidence::of_application(application, settings)),
         };
-        let evidence: Vec<Arc<Evidence>> = input.applications.par_iter().zip(&unchanged).map(summarize).collect();
+        let evidence: Vec<Arc<Evidence>> =
+            input.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect();
         let clusters = Clusters::new(input, &evidence, settings);
         let has_same_clusters = cache.as_ref().is_some_and(|cache| cache.has_same_clusters(input, &evidence));
 

@@ -1,5 +1,7 @@
 //! The report for a terminal.
 
+use rayon::prelude::*;
+
 use super::merge::{self, Cause};
 use super::{Style, excerpt, summary};
 use crate::analyze::Analysis;
@@ -23,13 +25,11 @@ pub fn render(analysis: &Analysis, style: Style) -> String {
     let names_application = analysis.applications.iter().any(|application| {
         matches!(application.grouping, Grouping::Application | Grouping::Kustomization | Grouping::Chart)
     });
-    for cause in causes.iter().take(MOST_SHOWN) {
-        report += &if cause.lead.severity == Severity::Note {
-            note(cause, style)
-        } else {
-            in_full(cause, names_application, style)
-        };
-    }
+    // The first place in a file costs a count of its lines.
+    report.par_extend(causes.par_iter().take(MOST_SHOWN).with_max_len(1).map(|cause| match cause.lead.severity {
+        Severity::Note => note(cause, style),
+        _ => in_full(cause, names_application, style),
+    }));
     if causes.len() > MOST_SHOWN {
         report += &format!("{} are not shown; `--format short` lists them all.\n", causes.len() - MOST_SHOWN);
     }

@@ -113,7 +113,7 @@ impl Files {
 
     /// What a folder holds, in order, with links not followed.
     pub(super) fn children(&self, folder: &Path) -> Entries {
-        let list = || {
+        let list = || -> Entries {
             let entries =
                 fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.file_name() != ".git");
             let mut entries: Vec<_> =
@@ -121,7 +121,11 @@ impl Files {
             entries.sort_by(|one, other| one.0.as_os_str().cmp(other.0.as_os_str()));
             entries.into()
         };
-        Arc::clone(lock(&self.folders).entry(folder.to_owned()).or_insert_with(list))
+        let known = lock(&self.folders).get(folder).cloned();
+        known.unwrap_or_else(|| {
+            let listed = list();
+            Arc::clone(lock(&self.folders).entry(folder.to_owned()).or_insert(listed))
+        })
     }
 
     /// Everything below a folder, with links not followed.

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
@@ -99,9 +100,16 @@ pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, in
         };
         groups.entry(path.as_os_str()).or_default().push(file);
     }
-    input.applications.extend(groups.into_iter().map(|(path, files)| {
-        Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut input.problems)
-    }));
+    let application = |(path, files)| {
+        let mut problems = Vec::new();
+        (
+            Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut problems),
+            problems,
+        )
+    };
+    let (applications, problems): (Vec<_>, Vec<_>) = Vec::from_iter(groups).into_par_iter().map(application).unzip();
+    input.applications.extend(applications);
+    input.problems.extend(problems.into_iter().flatten());
     if !survey.charts.is_empty() {
         input.tally.notices.push(format!(
             "{} not rendered, since `--app-per` turns discovery off",

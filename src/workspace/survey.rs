@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
 
         let read: Vec<(&Listed, Result<Arc<Manifest>, Problem>)> = files
             .par_iter()
-            .with_max_len(16)
+            .with_max_len(2)
             .filter(|file| !is_in_chart(&file.path))
             .map(|file| (file, workspace.files.manifest(&file.path)))
             .collect();
