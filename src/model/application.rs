@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::claims::Uses;
-use super::index::{self, Index};
+use super::index::{Entry, Index};
 use super::plan::{self, Step};
 use super::providers::{Providers, listed_kind};
 use super::selection::Selection;
@@ -31,7 +31,7 @@ pub struct App<'a> {
     pub destination: Option<&'a str>,
     pub members: Vec<Member<'a>>,
     pub steps: Vec<Step>,
-    by_name: OnceCell<Index<usize>>,
+    by_name: OnceCell<Index<'a, usize>>,
     pub(super) providers: OnceCell<Providers<'a>>,
     pub(super) selection: OnceCell<Selection>,
     pub(super) claim_uses: OnceCell<Uses<'a>>,
@@ -130,18 +130,12 @@ impl<'a> App<'a> {
     }
 
     pub fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&Member<'a>> {
-        let index = self.by_name.get_or_init(|| {
-            let mut index = Index::default();
-            for member in self.synced() {
-                index.insert(
-                    index::key(listed_kind(member.resource), &member.resource.name),
-                    member.namespace,
-                    member.id,
-                );
-            }
-            index
-        });
-        index.get(&index::key(kind, name), namespace).next().map(|id| &self.members[*id])
+        let entry = |member: &Member<'a>| {
+            let name = member.resource.name.as_str().into();
+            Entry::new(listed_kind(member.resource), name, member.namespace.map(Into::into), member.id)
+        };
+        let index = self.by_name.get_or_init(|| self.synced().map(entry).collect());
+        index.get(kind, name, namespace).next().map(|id| &self.members[*id])
     }
 
     /// Whether anything can be later than anything else.

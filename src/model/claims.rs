@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::index::{self, Index};
+use super::index::{self, Entry, Index};
 use super::plan::Position;
 use super::storage::template_claims;
 use super::{App, ApplicationInput, Grouping, Member, Start, Workload, chart};
@@ -18,6 +18,7 @@ use crate::manifest::{Kind, Resource};
 use crate::text::AnyOf;
 use crate::yaml::Node;
 
+const CLAIM: &str = "PersistentVolumeClaim";
 /// Longer values are scripts or dashboards, and costly to decode. A name has at most 253 bytes.
 const LONGEST_MENTION: usize = 512;
 
@@ -30,7 +31,7 @@ pub struct Use<'a> {
     pub start: Start<'a>,
 }
 
-pub(super) type Uses<'a> = Index<Use<'a>>;
+pub(super) type Uses<'a> = Index<'a, Use<'a>>;
 
 /// A mount of a claim that another application defines.
 #[derive(Clone, Debug)]
@@ -152,7 +153,7 @@ impl<'a> App<'a> {
     /// The members that name a claim, in the order of their steps.
     pub fn uses_of(&self, claim: &Member<'_>) -> Vec<&Use<'a>> {
         let index = self.claim_uses.get_or_init(|| {
-            let mut index = Uses::default();
+            let mut entries = Vec::new();
             let mut applied: Vec<&Member<'a>> = self
                 .members
                 .iter()
@@ -161,17 +162,14 @@ impl<'a> App<'a> {
             applied.sort_by_key(|member| (member.position, member.resource.kind_name(), &member.resource.name));
             for (rank, member) in applied.into_iter().enumerate() {
                 for (name, field) in named_claims(member.resource, member.pod()) {
-                    let label = member.pod_label(field, "");
-                    index.insert(
-                        name.into_owned(),
-                        pod_namespace(member.resource, member.namespace).as_deref(),
-                        Use { member: member.id, rank, label, start: binding_start(member) },
-                    );
+                    let (label, start) = (member.pod_label(field, ""), binding_start(member));
+                    let namespace = pod_namespace(member.resource, member.namespace);
+                    entries.push(Entry::new(CLAIM, name, namespace, Use { member: member.id, rank, label, start }));
                 }
             }
-            index
+            Index::from_iter(entries)
         });
-        let mut uses: Vec<&Use<'a>> = index.get(&claim.resource.name, claim.namespace).collect();
+        let mut uses: Vec<&Use<'a>> = index.get(CLAIM, &claim.resource.name, claim.namespace).collect();
         uses.sort_by_key(|using| using.rank);
         uses
     }

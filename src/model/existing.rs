@@ -2,31 +2,32 @@
 
 use std::sync::Arc;
 
-use super::index::{self, Index};
+use super::index::{Entry, Index};
 use super::providers;
 use crate::facts::Facts;
 use crate::manifest::{Kind, Resource};
 
 #[derive(Debug, Default)]
 pub struct Existing {
-    objects: Index<Arc<Resource>>,
+    objects: Index<'static, Arc<Resource>>,
     pub roles: Vec<Arc<Resource>>,
 }
 
 impl Existing {
     pub fn of<'a>(resources: impl IntoIterator<Item = &'a Arc<Resource>>, facts: &Facts) -> Self {
-        let mut existing = Self::default();
+        let (mut objects, mut roles) = (Vec::new(), Vec::new());
         for resource in resources {
-            for made in providers::provided_by(resource, facts) {
+            objects.extend(providers::provided_by(resource, facts).map(|made| {
                 let namespace = resource.namespace.as_deref().filter(|_| !made.everywhere);
-                existing.objects.insert(index::key(made.kind, &made.name), namespace, Arc::clone(resource));
-            }
-            existing.roles.extend((resource.kind == Kind::Role).then(|| Arc::clone(resource)));
+                let namespace = namespace.map(|namespace| namespace.to_owned().into());
+                Entry::new(made.kind.to_owned(), made.name.into_owned().into(), namespace, Arc::clone(resource))
+            }));
+            roles.extend((resource.kind == Kind::Role).then(|| Arc::clone(resource)));
         }
-        existing
+        Self { objects: Index::from_iter(objects), roles }
     }
 
     pub fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&Resource> {
-        self.objects.get(&index::key(kind, name), namespace).next().map(AsRef::as_ref)
+        self.objects.get(kind, name, namespace).next().map(AsRef::as_ref)
     }
 }

@@ -1,7 +1,9 @@
 //! Which members provide an object: by being it, or by having their controller make it.
 
+use std::borrow::Cow;
+
 use super::application::is_cluster_scoped;
-use super::index::{self, Index};
+use super::index::{self, Entry, Index};
 use super::needs::Need;
 use super::storage::{self};
 use super::{App, Member};
@@ -19,13 +21,12 @@ pub(super) const DEFAULT_CLASS: &str = "(default)";
 /// An object that exists once another is applied: that other itself, or what its controller makes.
 pub(super) struct Provided<'a> {
     pub kind: &'a str,
-    pub name: String,
+    pub name: Cow<'a, str>,
     pub everywhere: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Providers<'a> {
-    by_name: Index<usize>,
+    by_name: Index<'a, usize>,
     /// Those whose name is known only as a pattern.
     patterns: Vec<(Provided<'a>, usize)>,
 }
@@ -72,46 +73,44 @@ pub fn listed_kind(resource: &Resource) -> &str {
     if is_namesake { &resource.group_kind } else { kind }
 }
 
-pub(super) fn provided_by<'a>(resource: &'a Resource, facts: &'a Facts) -> Vec<Provided<'a>> {
+pub(super) fn provided_by<'a>(resource: &'a Resource, facts: &'a Facts) -> impl Iterator<Item = Provided<'a>> {
     let (root, kind) = (resource.root(), listed_kind(resource));
-    let mut provided = vec![Provided { kind, name: resource.name.to_string(), everywhere: is_cluster_scoped(kind) }];
+    let itself = Provided { kind, name: resource.name.as_str().into(), everywhere: is_cluster_scoped(kind) };
+    let mut made = Vec::new();
     if resource.kind == Kind::StorageClass && storage::is_default_class(resource) {
-        provided.push(Provided { kind, name: DEFAULT_CLASS.to_owned(), everywhere: true });
+        made.push(Provided { kind, name: DEFAULT_CLASS.into(), everywhere: true });
     }
     if resource.kind == Kind::StatefulSet {
-        let claims = storage::template_claims(resource);
-        provided.extend(claims.map(|(name, _)| Provided { kind: "PersistentVolumeClaim", name, everywhere: false }));
+        let claims = storage::template_claims(resource).map(|(name, _)| name.into());
+        made.extend(claims.map(|name| Provided { kind: "PersistentVolumeClaim", name, everywhere: false }));
     }
     for row in facts.producers().filter(|row| wildcard_matches(&row.kind, &resource.group_kind)) {
         if (row.when.is_empty() || holds(&row.when, root)) && !holds(&row.unless, root) {
-            provided.extend(row.names.iter().flat_map(|name| expand(name, root)).map(|name| Provided {
+            made.extend(row.names.iter().flat_map(|name| expand(name, root)).map(|name| Provided {
                 kind: &row.makes,
-                name,
+                name: name.into(),
                 everywhere: row.everywhere,
             }));
         }
     }
-    provided
+    std::iter::once(itself).chain(made)
 }
 
 impl<'a> App<'a> {
     /// The members that provide an object.
     pub fn providers_of(&self, kind: &str, name: &str, namespace: Option<&str>) -> impl Iterator<Item = &Member<'a>> {
         let providers = self.providers.get_or_init(|| {
-            let mut providers = Providers::default();
+            let (mut named, mut patterns) = (Vec::with_capacity(self.members.len()), Vec::new());
             for member in self.synced() {
                 for provided in provided_by(member.resource, &self.settings.knowledge) {
+                    let namespace = member.namespace.filter(|_| !provided.everywhere).map(Into::into);
                     match provided.name.contains('*') {
-                        true => providers.patterns.push((provided, member.id)),
-                        false => providers.by_name.insert(
-                            index::key(provided.kind, &provided.name),
-                            member.namespace.filter(|_| !provided.everywhere),
-                            member.id,
-                        ),
+                        true => patterns.push((provided, member.id)),
+                        false => named.push(Entry::new(provided.kind, provided.name, namespace, member.id)),
                     }
                 }
             }
-            providers
+            Providers { by_name: Index::from_iter(named), patterns }
         });
         let fits = |provided: &Provided<'_>, id: usize| {
             provided.kind == kind
@@ -120,7 +119,7 @@ impl<'a> App<'a> {
         };
         let by_pattern: Vec<usize> =
             providers.patterns.iter().filter(|(provided, id)| fits(provided, *id)).map(|(_, id)| *id).collect();
-        providers.by_name.get(&index::key(kind, name), namespace).copied().chain(by_pattern).map(|id| &self.members[id])
+        providers.by_name.get(kind, name, namespace).copied().chain(by_pattern).map(|id| &self.members[id])
     }
 
     pub fn first_provider(&self, need: &Need<'_>) -> Option<&Member<'a>> {

@@ -1,9 +1,11 @@
 //! Which roles an application binds to the ServiceAccounts of its pods.
 
-use super::index::Index;
+use super::index::{Entry, Index};
 use super::{App, Member};
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
+
+const ACCOUNT: &str = "ServiceAccount";
 
 #[derive(Clone, Copy)]
 pub struct Grant<'m, 'a> {
@@ -12,35 +14,25 @@ pub struct Grant<'m, 'a> {
     pub role: Option<&'m Member<'a>>,
 }
 
-pub struct Grants<'m, 'a>(Index<Grant<'m, 'a>>);
+pub struct Grants<'m, 'a>(Index<'a, Grant<'m, 'a>>);
 
 impl<'m, 'a> Grants<'m, 'a> {
     pub fn of(app: &'m App<'a>) -> Self {
-        let mut index = Index::default();
+        let mut entries = Vec::new();
         for binding in app.synced().filter(|member| member.resource.kind == Kind::RoleBinding) {
-            let reference = binding.resource.root().get("roleRef");
+            let [reference, subjects] = binding.resource.root().get_each(["roleRef", "subjects"]);
             let role = app.find(&reference.get("kind").text(), &reference.get("name").text(), binding.namespace);
-            for subject in binding
-                .resource
-                .root()
-                .get("subjects")
-                .items()
-                .filter(|subject| subject.get("kind").is("ServiceAccount"))
-            {
-                let namespace = subject.get("namespace").name();
-                index.insert(
-                    subject.get("name").text().into_owned(),
-                    namespace.as_deref().or(binding.namespace),
-                    Grant { binding, role },
-                );
-            }
+            entries.extend(subjects.items().filter(|subject| subject.get("kind").is(ACCOUNT)).map(|subject| {
+                let namespace = subject.get("namespace").name().or(binding.namespace.map(Into::into));
+                Entry::new(ACCOUNT, subject.get("name").text(), namespace, Grant { binding, role })
+            }));
         }
-        Self(index)
+        Self(Index::from_iter(entries))
     }
 
     pub fn to(&self, workload: &Member<'_>) -> Vec<Grant<'m, 'a>> {
         let pod = workload.pod();
-        pod.map(|pod| self.0.get(&pod.service_account_name(), workload.namespace).copied().collect())
+        pod.map(|pod| self.0.get(ACCOUNT, &pod.service_account_name(), workload.namespace).copied().collect())
             .unwrap_or_default()
     }
 }
