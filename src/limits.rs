@@ -29,3 +29,4 @@ pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 pub const STOPPED_SCRIPTS: usize = 10;
 pub const SCRIPT_MEMORY: usize = 64 << 20;
 pub const RENDER_SECONDS: u64 = 60;
+pub const RENDER_MEMORY: u64 = 2 << 30;

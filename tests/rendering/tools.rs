@@ -53,6 +53,15 @@ fn a_tool_is_stopped_at_the_time_limit() {
     assert_gap(&check_with(&sandbox, &tools, &[]), "prod", "none", "stopped at the time limit of 1 s");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs helm"]
+fn a_template_is_stopped_at_the_memory_limit() {
+    let sandbox = Sandbox::with(&[("plain/settings.yaml", &config_map("plain"))]);
+    write_chart(&sandbox, "shop", "", "{{ $filler := repeat 3000000000 \"x\" }}\n");
+    assert_gap(&sandbox.check(&[]), "shop", "none", "helm ran out of memory; its limit is 2 GiB");
+}
+
 #[cfg(unix)]
 #[test]
 #[ignore = "needs kubectl"]

@@ -1,9 +1,9 @@
-//! Finds kustomize and helm, and runs one with a time limit and nothing of the user's set-up.
+//! Finds kustomize and helm, and runs one with limits on time and memory, and nothing of the user's set-up.
 
 use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -56,6 +56,19 @@ pub(super) fn read_output(bytes: Vec<u8>, name: String) -> Arc<Manifest> {
     Arc::new(Manifest::read(SourceFile::decode(name, bytes, Origin::Rendered)))
 }
 
+/// One line of a template can ask for all the machine has. Only Linux can bound another process.
+#[cfg(target_os = "linux")]
+fn limit_memory(child: &Child) {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    let inherited = getrlimit(Resource::Data).current;
+    let most = Some(inherited.unwrap_or(u64::MAX).min(limits::RENDER_MEMORY));
+    // It fails if the child has ended already, or in a sandbox. The time limit holds either way.
+    let _ = prlimit(Some(Pid::from_child(child)), Resource::Data, Rlimit { current: most, maximum: most });
+}
+
+#[cfg(not(target_os = "linux"))]
+fn limit_memory(_: &Child) {}
+
 /// Its standard output, or its message.
 pub(super) fn run(stage: &Stage<'_>, program: &Path, arguments: &[String]) -> Result<Vec<u8>, String> {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
@@ -87,6 +100,7 @@ pub(super) fn run(stage: &Stage<'_>, program: &Path, arguments: &[String]) -> Re
             .stdout(File::create(&output)?)
             .stderr(File::create(&errors)?)
             .spawn()?;
+        limit_memory(&child);
         let start = Instant::now();
         let status = loop {
             if let Some(status) = child.wait_timeout(POLL)? {
@@ -106,6 +120,9 @@ pub(super) fn run(stage: &Stage<'_>, program: &Path, arguments: &[String]) -> Re
             return read_limited(File::open(&output)?, 0).map(Ok);
         }
         let said = String::from_utf8_lossy(&read_limited(File::open(&errors)?, 0)?).into_owned();
+        if said.lines().take(3).any(|line| line.starts_with("fatal error: ") && line.ends_with(" memory")) {
+            return Ok(Err(format!("{name} ran out of memory; its limit is {} GiB", limits::RENDER_MEMORY >> 30)));
+        }
         let error = said.split_once("Error: ").or(said.split_once("error: ")).map_or(said.as_str(), |(_, error)| error);
         let message = stage
             .without_paths(error.split("\n\nUse --debug").next().unwrap_or(error))
