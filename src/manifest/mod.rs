@@ -2,6 +2,7 @@
 
 pub mod annotations;
 mod api_type;
+pub mod command;
 mod kind;
 pub mod pod;
 mod resource;

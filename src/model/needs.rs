@@ -47,6 +47,11 @@ pub fn pod_needs<'a>(pod: PodTemplate<'a>, namespace: Option<&'a str>) -> Vec<Ne
     need("PriorityClass", pod.spec.get("priorityClassName"), Symptom::PodsRefused);
     need("RuntimeClass", pod.spec.get("runtimeClassName"), Symptom::PodsRefused);
 
+    for claim in pod.spec.get("resourceClaims").items() {
+        need("ResourceClaim", claim.get("resourceClaimName"), Symptom::PodsNotReady);
+        need("ResourceClaimTemplate", claim.get("resourceClaimTemplateName"), Symptom::PodsNotReady);
+    }
+
     let mut unless_optional = |kind: &'static str, reference: Node<'a>, name: &str| {
         if reference.exists() && !reference.get("optional").is_true() {
             need(kind, reference.get(name), Symptom::PodsNotReady);
@@ -99,10 +104,24 @@ impl<'a> App<'a> {
                 }));
             }
         }
-        let own_claim = (resource.kind == Kind::Claim).then(|| resource.root());
-        let templates = resource.spec().get("volumeClaimTemplates").items().filter(|_| pod.is_some());
-        needs.extend(own_claim.into_iter().chain(templates).filter_map(|claim| self.class_need(member, Claim(claim))));
+        needs.extend(claims_of(member).filter_map(|claim| self.class_need(member, claim)));
         needs
+    }
+
+    /// What a member's claims are filled from. Most provisioners wait for it, but some pass it over.
+    pub fn data_sources_of(&self, member: &Member<'a>) -> impl Iterator<Item = Need<'a>> {
+        claims_of(member).filter_map(move |claim| {
+            let source = claim.0.at("spec.dataSourceRef").or(claim.0.at("spec.dataSource")).existing()?;
+            let is_static = claim.names_its_volume() || claim.class_name().is_some_and(|name| name.is_empty());
+            let field = Some(source.get("name")).filter(|_| !is_static && !self.cluster.has_volume_for(claim))?;
+            Some(Need {
+                kind: source.get("kind").name()?,
+                name: field.name()?,
+                namespace: source.get("namespace").name().or(member.namespace.map(Cow::Borrowed)),
+                field,
+                symptom: when_unbound(member),
+            })
+        })
     }
 
     fn class_need(&self, member: &Member<'a>, claim: Claim<'a>) -> Option<Need<'a>> {
@@ -121,11 +140,18 @@ impl<'a> App<'a> {
                     .then_some(DEFAULT_CLASS.into())?
             }
         };
-        let symptom = if member.resource.kind == Kind::Claim {
-            Symptom::Stays(Health::Progressing)
-        } else {
-            Symptom::PodsNotReady
-        };
-        Some(Need { kind: "StorageClass".into(), name, namespace: None, field: claim.class_field(), symptom })
+        let (field, symptom) = (claim.class_field(), when_unbound(member));
+        Some(Need { kind: "StorageClass".into(), name, namespace: None, field, symptom })
     }
+}
+
+/// The claim that a member is, or the templates that its pods wait for.
+fn claims_of<'a>(member: &Member<'a>) -> impl Iterator<Item = Claim<'a>> + use<'a> {
+    let (resource, starts_pods) = (member.resource, member.started_pod().is_some());
+    let templates = resource.spec().get("volumeClaimTemplates").items().filter(move |_| starts_pods);
+    (resource.kind == Kind::Claim).then(|| resource.root()).into_iter().chain(templates).map(Claim)
+}
+
+fn when_unbound(member: &Member<'_>) -> Symptom {
+    if member.resource.kind == Kind::Claim { Symptom::Stays(Health::Progressing) } else { Symptom::PodsNotReady }
 }

@@ -1,5 +1,6 @@
 //! The rules. Each is one plain function that asks the model, and one row in this table.
 
+mod endless_job;
 mod reporter;
 
 mod addresses {

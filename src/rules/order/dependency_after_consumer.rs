@@ -35,6 +35,7 @@ pub fn check<'a>(app: &App<'a>, out: &mut Reporter<'_, '_>) {
             .needs_of(consumer)
             .into_iter()
             .filter_map(|need| late(need, true))
+            .chain(app.data_sources_of(consumer).filter_map(|need| late(need, false)))
             .chain(app.late_server(consumer))
             .collect();
         if consumer.sync.is_hook {

@@ -1,13 +1,16 @@
-//! A hook Job that a service mesh's sidecar keeps running.
+//! A hook Job that its own command, or a service mesh's sidecar, keeps running.
 
 use crate::finding::Severity;
 use crate::manifest::{Kind, Resource};
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{Draft, Reporter, endless_job};
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for hook in app.of_kind(Kind::Job).filter(|job| job.sync.is_hook) {
+        if endless_job::report(hook, out) {
+            continue;
+        }
         let Some(pod) = hook.started_pod().filter(|pod| !pod.spec.get("hostNetwork").is_true()) else {
             continue;
         };
