@@ -3,7 +3,7 @@
 
 mod common;
 
-use common::{Case, name, run, text};
+use common::{Case, Sandbox, name, run, text};
 use serde_json::Value;
 
 fn is_about(finding: &Value, resource: &str) -> bool {
@@ -68,4 +68,13 @@ fn the_plan_stops_exactly_where_a_finding_says_so() {
             }
         }
     }
+}
+
+#[test]
+fn a_crd_that_defines_no_kind_draws_no_note() {
+    let patch =
+        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n";
+    let whole = format!("{patch}spec: {{group: example.com, names: {{kind: Widget}}}}\n");
+    let findings = |text: &str| Sandbox::with(&[("crd.yaml", text)]).check(&[]).findings().len();
+    assert_eq!([findings(patch), findings(&whole)], [0, 1]);
 }

@@ -262,6 +262,31 @@ fn test_data_is_passed_over_unless_it_is_named() {
 }
 
 #[test]
+fn other_tools_files_are_passed_over_unless_they_are_named_or_deployed() {
+    let cluster = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnodes:\n- image: {{ .Image }}\n";
+    let sandbox = repository(&[
+        ("shop/settings.yaml", &config_map("settings")),
+        ("shop/kind.yaml", cluster),
+        ("shop/.chainsaw-test/broken.yaml", BROKEN),
+        ("catalog-info.yaml", "apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata: {name: shop}\n"),
+        ("roles/network/tasks/main.yml", "- name: Apply the pool\n"),
+        ("roles/network/templates/pool.yaml", BROKEN),
+        ("platform/templates/settings.yaml", &config_map("settings")),
+    ]);
+    let outcome = sandbox.check(&[]);
+    assert_eq!((outcome.code, outcome.summary().len()), (0, 0), "{outcome:?}");
+    assert_eq!(coverage(&outcome), ["platform/templates full", "shop full"]);
+    assert_eq!(sandbox.check(&["shop/kind.yaml"]).code, 2);
+    assert_eq!(sandbox.check(&["roles/network/templates"]).code, 2);
+
+    sandbox.write("shop/kind.yaml", format!("{cluster}---\n{BROKEN}"));
+    assert_eq!(sandbox.check(&[]).code, 2);
+    sandbox.write("shop/kind.yaml", cluster);
+    sandbox.write("argo/shop.yaml", application("shop", "path: shop"));
+    assert_eq!(sandbox.check(&[]).code, 2);
+}
+
+#[test]
 fn too_little_coverage_fails_the_run() {
     let sandbox = with_config_maps(&application("cache", "chart: redis"), &[]);
     assert_eq!(sandbox.check(&["--min-coverage=50"]).code, 0);

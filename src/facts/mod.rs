@@ -32,6 +32,7 @@ embedded!(PRODUCERS: Rows = "producers.yaml");
 embedded!(READINESS: Rows = "readiness.yaml");
 embedded!(KUBERNETES: Kubernetes = "kubernetes.yaml");
 embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, Version>> = "bundled-checks.yaml");
+embedded!(TOOL_GROUPS: FxHashSet<String> = "tools.yaml");
 embedded!(ANNOTATIONS: Vec<Annotation> = "annotations.yaml");
 
 #[derive(Default, Deserialize)]
@@ -65,6 +66,10 @@ impl Kubernetes {
 
 pub fn kubernetes() -> &'static Kubernetes {
     &KUBERNETES
+}
+
+pub fn is_tool_group(group: &str) -> bool {
+    TOOL_GROUPS.contains(group)
 }
 
 /// One of Argo CD's annotations.
@@ -173,6 +178,7 @@ mod tests {
             let outcome = match path.file_stem().unwrap().to_str().unwrap() {
                 "kubernetes" => serde_yaml::from_str::<Kubernetes>(&text).map(drop),
                 "annotations" => serde_yaml::from_str::<Vec<Annotation>>(&text).map(drop),
+                "tools" => serde_yaml::from_str::<Vec<String>>(&text).map(drop),
                 "bundled-checks" => {
                     serde_yaml::from_str::<BTreeMap<String, BTreeMap<String, Version>>>(&text).map(drop)
                 }

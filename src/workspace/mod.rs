@@ -2,6 +2,7 @@
 
 mod applications;
 mod budget;
+mod bystanders;
 pub mod checks_folder;
 mod discovery;
 mod disk;
@@ -160,7 +161,7 @@ impl Workspace {
                 .filter(|tree| !deployed.contains(&Arc::as_ptr(tree)));
             let documents: Vec<_> =
                 unused.chain(&manifest.others).filter(|tree| mentions_checks(tree)).cloned().collect();
-            if !documents.is_empty() && !path.is_some_and(|path| survey.is_test_data(path)) {
+            if !documents.is_empty() && !path.is_some_and(|path| bystanders::is_in_side_folder(self, path)) {
                 let name = path.map_or_else(|| manifest.file.path.clone(), |path| self.project.name_of(path));
                 input.applications.push(ApplicationInput {
                     name,

@@ -16,13 +16,8 @@ use crate::source::Problem;
 
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub const CHART: &str = "Chart.yaml";
-const TEST_FOLDERS: [&str; 9] =
-    ["tests", "testdata", "test-data", "fixtures", "e2e", "__snapshot__", "docs", "hack", ".github"];
-/// Beside one of these, a folder named `test` is an environment.
-const ENVIRONMENTS: [&str; 8] = ["base", "dev", "development", "qa", "stage", "staging", "prod", "production"];
 
 pub struct Survey<'a> {
-    workspace: &'a Workspace,
     /// Every listed file that could be read, but for charts' templates.
     pub manifests: Vec<(&'a Path, Arc<Manifest>)>,
     /// The files that may be applied as they are.
@@ -110,7 +105,6 @@ impl<'a> Survey<'a> {
         let is_vendored =
             |chart: &Path| file_name(parent(chart)) == "charts" && kustomizations.contains(parent(parent(chart)));
         Self {
-            workspace,
             plain: read
                 .into_iter()
                 .filter(|(file, _)| {
@@ -137,31 +131,5 @@ impl<'a> Survey<'a> {
 
     pub fn is_under_kustomize(&self, path: &Path) -> bool {
         !self.under_kustomize.is_empty() && self.under_kustomize.contains(path)
-    }
-
-    /// By the folders between a walked one and the path. What the user names is never test data.
-    pub fn is_test_data(&self, path: &Path) -> bool {
-        let Some(walked) = self
-            .workspace
-            .listing
-            .folders
-            .iter()
-            .filter(|folder| path.starts_with(folder))
-            .max_by_key(|folder| folder.as_os_str().len())
-        else {
-            return false;
-        };
-        path.ancestors().take_while(|folder| folder != walked).any(|folder| match file_name(folder) {
-            "test" => {
-                !self
-                    .workspace
-                    .files
-                    .children(parent(folder))
-                    .iter()
-                    .any(|(sibling, _)| ENVIRONMENTS.contains(&file_name(sibling)))
-                    && !matches!(file_name(parent(folder)), "overlays" | "envs" | "env" | "environments" | "clusters")
-            }
-            name => TEST_FOLDERS.contains(&name),
-        })
     }
 }

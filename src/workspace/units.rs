@@ -10,7 +10,7 @@ use super::loaded::Loaded;
 use super::paths::file_name;
 use super::render::{HelmJob, Job};
 use super::survey::Survey;
-use super::{Workspace, has_manifest_extension};
+use super::{Workspace, bystanders, has_manifest_extension};
 use crate::analyze::Input;
 use crate::manifest::{Kind, Resource};
 use crate::model::{ApplicationInput, Grouping};
@@ -121,13 +121,19 @@ impl Unit<'_> {
 
 pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input: &mut Input) -> Vec<Unit<'a>> {
     let plain = survey.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything);
+    let (tool_settings, plain): (Vec<_>, Vec<_>) = plain.partition(|(file, manifest)| {
+        !file.is_named && manifest.as_ref().is_ok_and(|manifest| bystanders::is_tool_settings(manifest))
+    });
+    let documents = tool_settings.iter().flat_map(|(_, manifest)| manifest.iter());
+    input.tally.passed_over +=
+        documents.map(|manifest| manifest.resources.len() + manifest.broken.len()).sum::<usize>();
     let named: FxHashSet<&Path> = survey.named_by.values().flatten().map(PathBuf::as_path).collect();
     // A file that no kustomization names does not join the one beside it, but may be what bootstraps it.
     let bootstraps = |(file, manifest): &grouping::PlainFile<'_>| {
         !named.contains(file.path.as_path())
             && manifest.iter().flat_map(|manifest| &manifest.resources).any(|resource| defines_applications(resource))
     };
-    let plain = plain.filter(|file| {
+    let plain = plain.into_iter().filter(|file| {
         !survey.is_under_kustomize(&file.0.path)
             || bootstraps(file)
             || (file.0.is_named && !named.contains(file.0.path.as_path()))
@@ -150,13 +156,16 @@ pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input:
         units.extend(values.into_iter().filter(|_| !is_library()).map(|values| Unit::Chart { folder, values }));
     }
     let (tests, others): (Vec<_>, Vec<_>) =
-        units.into_iter().partition(|unit| !unit.is_named() && survey.is_test_data(unit.path()));
+        units.into_iter().partition(|unit| !unit.is_named() && bystanders::is_in_side_folder(workspace, unit.path()));
     if others.is_empty() {
         return tests;
     }
     if !tests.is_empty() {
         let names = crate::text::list(tests.iter().map(|unit| workspace.project.name_of(unit.path())), 2);
-        input.tally.notices.push(format!("Passed over as tests or documentation: {names}. Name a folder to check it."));
+        input
+            .tally
+            .notices
+            .push(format!("Passed over as tests, documentation or Ansible roles: {names}. Name a folder to check it."));
     }
     others
 }

@@ -19,7 +19,7 @@ enum Readiness {
 
 /// `None` for a kind that has nothing to check.
 fn readiness(app: &App<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<Readiness> {
-    let (group, kind) = group_kind.split_once('/')?;
+    let (group, kind) = group_kind.split_once('/').filter(|(group, kind)| !group.is_empty() && !kind.is_empty())?;
     // Application has a rule of its own, and Argo CD does not judge itself.
     if matches!(Kind::of(group, kind), Kind::Application | Kind::ArgoCd) {
         return None;

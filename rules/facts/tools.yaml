@@ -1,0 +1,20 @@
+# API groups of the files that tools read for themselves. Source: the `apiVersion` of each tool's settings.
+- apiserver.config.k8s.io
+- audit.k8s.io
+- backstage.io
+- chainsaw.kyverno.io
+- cli.kyverno.io
+- ctlptl.dev
+- eksctl.io
+- k0sctl.k0sproject.io
+- k3d.io
+- kind.x-k8s.io
+- kops.k8s.io
+- kpt.dev
+- kubeadm.k8s.io
+- kubelet.config.k8s.io
+- kubeproxy.config.k8s.io
+- kubescheduler.config.k8s.io
+- kuttl.dev
+- scaffolder.backstage.io
+- skaffold

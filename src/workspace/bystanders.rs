@@ -1,0 +1,56 @@
+//! YAML in a repository that looks like manifests, and that Argo CD is not meant to sync.
+//!
+//! This only steers guesses. What the user names, or an Application points at, is always checked.
+
+use std::path::Path;
+
+use super::Workspace;
+use super::paths::{file_name, parent};
+use crate::facts;
+use crate::finding::group_of;
+use crate::manifest::{Kind, Manifest};
+
+const TEST_FOLDERS: [&str; 9] =
+    ["tests", "testdata", "test-data", "fixtures", "e2e", "__snapshot__", "docs", "hack", ".github"];
+/// Beside one of these, a folder named `test` is an environment.
+const ENVIRONMENTS: [&str; 8] = ["base", "dev", "development", "qa", "stage", "staging", "prod", "production"];
+
+/// By the folders between a walked one and the path.
+pub(super) fn is_in_side_folder(workspace: &Workspace, path: &Path) -> bool {
+    let walked = workspace.listing.folders.iter().filter(|folder| path.starts_with(folder));
+    let Some(walked) = walked.max_by_key(|folder| folder.as_os_str().len()) else { return false };
+    path.ancestors().take_while(|folder| folder != walked).any(|folder| match file_name(folder) {
+        "test" => !is_environment(workspace, folder),
+        "templates" | "files" => is_ansible_role(workspace, parent(folder)),
+        name => TEST_FOLDERS.contains(&name) || (name.starts_with('.') && name.ends_with("-test")),
+    })
+}
+
+fn is_environment(workspace: &Workspace, folder: &Path) -> bool {
+    matches!(file_name(parent(folder)), "overlays" | "envs" | "env" | "environments" | "clusters")
+        || workspace
+            .files
+            .children(parent(folder))
+            .iter()
+            .any(|(sibling, _)| ENVIRONMENTS.contains(&file_name(sibling)))
+}
+
+fn is_ansible_role(workspace: &Workspace, folder: &Path) -> bool {
+    workspace.files.child_named(&folder.join("tasks"), &["main.yml", "main.yaml"]).is_some()
+}
+
+/// Whether a file holds only what some tool reads for itself. It need not parse, since many are templates.
+pub(super) fn is_tool_settings(manifest: &Manifest) -> bool {
+    if !manifest.resources.iter().all(|resource| resource.kind == Kind::Other && facts::is_tool_group(resource.group()))
+    {
+        return false;
+    }
+    let lines = manifest.file.text.lines();
+    let mut versions = lines.filter_map(|line| line.strip_prefix("apiVersion:")).peekable();
+    let is_of_tool = |version: &str| facts::is_tool_group(group_of(version.trim_start_matches([' ', '"', '\''])));
+    if manifest.broken.is_empty() {
+        !manifest.resources.is_empty()
+    } else {
+        versions.peek().is_some() && versions.all(is_of_tool)
+    }
+}
