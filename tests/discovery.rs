@@ -254,10 +254,15 @@ fn test_data_is_passed_over_unless_it_is_named() {
         ("tests/trap.yaml", &trap),
         ("shop/testdata/broken.yaml", BROKEN),
         ("overlays/test/settings.yaml", &config_map("settings")),
+        ("docs/trap.yaml", &trap),
+        ("shop/docs/guide.md", "# Guide\n"),
+        ("shop/docs/trap.yaml", &trap),
+        ("sites/docs/README.md", "# The documentation site\n"),
+        ("sites/docs/settings.yaml", &config_map("settings")),
     ]);
     let outcome = sandbox.check(&[LATE_CLASS]);
     assert!(outcome.code == 0 && outcome.says("Passed over as tests"), "{outcome:?}");
-    assert_eq!(coverage(&outcome), ["overlays/test full", "shop full"]);
+    assert_eq!(coverage(&outcome), ["overlays/test full", "shop full", "sites/docs full"]);
     assert_eq!(sandbox.check(&[LATE_CLASS, "tests"]).summary(), [DEADLOCK]);
 }
 

@@ -4,14 +4,14 @@
 
 use std::path::Path;
 
-use super::Workspace;
 use super::paths::{file_name, parent};
+use super::{Workspace, has_manifest_extension};
 use crate::facts;
 use crate::finding::group_of;
 use crate::manifest::{Kind, Manifest};
 
-const TEST_FOLDERS: [&str; 9] =
-    ["tests", "testdata", "test-data", "fixtures", "e2e", "__snapshot__", "docs", "hack", ".github"];
+const TEST_FOLDERS: [&str; 8] =
+    ["tests", "testdata", "test-data", "fixtures", "e2e", "__snapshot__", "hack", ".github"];
 /// Beside one of these, a folder named `test` is an environment.
 const ENVIRONMENTS: [&str; 8] = ["base", "dev", "development", "qa", "stage", "staging", "prod", "production"];
 
@@ -21,6 +21,7 @@ pub(super) fn is_in_side_folder(workspace: &Workspace, path: &Path) -> bool {
     let Some(walked) = walked.max_by_key(|folder| folder.as_os_str().len()) else { return false };
     path.ancestors().take_while(|folder| folder != walked).any(|folder| match file_name(folder) {
         "test" => !is_environment(workspace, folder),
+        "docs" => parent(folder) == workspace.project.root || !is_application(workspace, folder),
         "templates" | "files" => is_ansible_role(workspace, parent(folder)),
         name => TEST_FOLDERS.contains(&name) || (name.starts_with('.') && name.ends_with("-test")),
     })
@@ -33,6 +34,16 @@ fn is_environment(workspace: &Workspace, folder: &Path) -> bool {
             .children(parent(folder))
             .iter()
             .any(|(sibling, _)| ENVIRONMENTS.contains(&file_name(sibling)))
+}
+
+/// A documentation site is an application like any other: it holds manifests, and no prose but a README.
+fn is_application(workspace: &Workspace, folder: &Path) -> bool {
+    let children = workspace.files.children(folder);
+    let paths = || children.iter().map(|(path, _)| path.as_path());
+    let is_prose =
+        |name: &str| name != "README.md" && [".md", ".mdx", ".rst", ".adoc"].iter().any(|end| name.ends_with(end));
+    paths().any(|path| has_manifest_extension(path) || ENVIRONMENTS.contains(&file_name(path)))
+        && !paths().map(file_name).any(is_prose)
 }
 
 fn is_ansible_role(workspace: &Workspace, folder: &Path) -> bool {
