@@ -6,30 +6,39 @@ use granit_parser::{ErrorKind, Tag};
 use super::typing::{self, Scalar};
 use super::{Refusal, unescape};
 
+const MASK: &str = "^";
+
 /// Rewrites, at the same length, what kubectl accepts and the library does not.
 pub(super) fn repair(input: &str, kind: &ErrorKind, offset: usize) -> Option<String> {
     let (before, rest) = input.split_at_checked(offset)?;
     match kind {
-        ErrorKind::UnknownQuotedScalarEscape => {
-            let mut repaired = before.to_owned();
-            let mut characters = rest.chars();
-            repaired.push(characters.next()?);
-            while let Some(character) = characters.next() {
-                repaired.push(character);
-                match character {
-                    '\\' => repaired.push(characters.next().map(|next| if next == '\'' { '\\' } else { next })?),
-                    '"' => break,
-                    _ => {}
-                }
-            }
-            Some(repaired + characters.as_str()).filter(|repaired| repaired != input)
-        }
+        ErrorKind::UnknownQuotedScalarEscape => Some(mask_escaped_quotes(input)).filter(|masked| masked != input),
         ErrorKind::CommentNotSeparated if before.ends_with(['"', '\'', ']', '}']) => {
             let length = rest.find(['\n', '\r']).unwrap_or(rest.len());
             Some(format!("{before}{}{}", " ".repeat(length), &rest[length..]))
         }
         _ => None,
     }
+}
+
+/// All at once, and so outside double quotes too. There the mask means as little to YAML as a backslash does.
+fn mask_escaped_quotes(input: &str) -> String {
+    let mut masked = String::with_capacity(input.len());
+    for part in input.split_inclusive('\'') {
+        let before = part.strip_suffix('\'').unwrap_or_default();
+        match before.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 {
+            0 => masked.push_str(part),
+            _ => masked.extend([&before[..before.len() - 1], MASK, "'"]),
+        }
+    }
+    masked
+}
+
+/// Gives a value its backslashes back. Outside double quotes, it has the same ones as its text, in the same order.
+pub(super) fn unmask(value: &str, written: &str) -> String {
+    let is_candidate = |character: &char| *character == '\\' || MASK.contains(*character);
+    let mut originals = written.chars().filter(is_candidate);
+    value.chars().map(|own| if is_candidate(&own) { originals.next().unwrap_or(own) } else { own }).collect()
 }
 
 pub(super) fn check_escapes(written: &str, start: usize) -> Result<(), Refusal> {

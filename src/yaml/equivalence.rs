@@ -65,6 +65,9 @@ mod tests {
         "''",
         "\"a\\tb\\u00e9\"",
         "\"a # b\"",
+        r#""it\'s \\' ^""#,
+        r"'^\'",
+        r"a\'b^'",
         "[]",
         "{}",
         "[a, 'b', {c: d}]",
@@ -131,7 +134,7 @@ mod tests {
                     for _ in 0..rng.usize(1..5) {
                         *text += &format!(
                             "{below}{}\n",
-                            pick(rng, &["line", "line", "", "  more", "# text", "  ", "a: b ", "\ttab"])
+                            pick(rng, &["line", "line", "", "  more", "# text", "  ", "a: b ", r"^\'", "\ttab"])
                         );
                     }
                 }
@@ -163,6 +166,12 @@ mod tests {
         ] {
             assert!(matches!(compare(text), Comparison::Equal), "{text}");
         }
+    }
+
+    #[test]
+    fn any_number_of_escaped_quotes_is_read() {
+        let text = "- \"it\\'s\"\n- 'ends in \\'\n- | # ^\n  ^a\\'b\n".repeat(50);
+        assert!(matches!(compare(&text), Comparison::Equal));
     }
 
     #[test]

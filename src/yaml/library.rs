@@ -7,12 +7,13 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 use rustc_hash::FxHashMap;
 
 use super::cell::Shape;
-use super::dialect::{check_escapes, repair, tagged};
+use super::dialect::{check_escapes, repair, tagged, unmask};
 use super::tree::{Builder, is_in_anchor_name};
 use super::typing::{self, Scalar};
 use super::{Refusal, unescape};
 use crate::limits;
 
+/// Each reads the document again.
 const MOST_REPAIRS: usize = 16;
 /// A scalar weighs one more node for each such run of bytes when it is aliased.
 pub(super) const BYTES_PER_NODE: usize = 64;
@@ -200,6 +201,7 @@ impl Reader<'_> {
                 unescape::flow(written.get(1..written.len() - 1).unwrap_or_default(), b'\\')
             }
             Shape::Empty => Cow::Borrowed(""),
+            _ if self.repaired => unmask(&value, written).into(),
             _ => value,
         };
         let decoded = match tag {
