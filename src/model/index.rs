@@ -53,11 +53,7 @@ impl<'a, T> FromIterator<Entry<'a, T>> for Index<'a, T> {
         let mut entries = Vec::from_iter(entries);
         entries.sort_by(|one, other| (one.identity(), &one.namespace).cmp(&(other.identity(), &other.namespace)));
         let buckets = entries.len() / ENTRIES_PER_BUCKET;
-        let mut start = 0;
-        let start_of = |bucket: usize| {
-            start += entries[start..].iter().take_while(|entry| bucket_of(entry.hash, buckets) < bucket).count();
-            start
-        };
+        let start_of = |bucket: usize| entries.partition_point(|entry| bucket_of(entry.hash, buckets) < bucket);
         Self { bucket_starts: (1..buckets).map(start_of).collect(), entries }
     }
 }
