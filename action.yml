@@ -50,7 +50,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --path . --root "$RUNNER_TEMP/synclint"
+        cargo install --locked --profile dist --path . --root "$RUNNER_TEMP/synclint"
 
     - name: Save the binary
       if: inputs.install == 'true' && steps.cache.outputs.cache-hit != 'true'

@@ -1,9 +1,6 @@
 //! Reporting only what is new: baselines, `--since` and suppressions.
-#![cfg(test)]
 
-mod common;
-
-use common::{DEADLOCK, LOAD_BALANCER, Outcome, Sandbox, claim, consumer, project_path, run, text};
+use crate::common::{DEADLOCK, LOAD_BALANCER, Outcome, Sandbox, claim, consumer, project_path, run, text};
 
 const SETTINGS: &str = "cluster: bare-metal\nstorageClasses: {late: WaitForFirstConsumer}\n";
 const NO_ADDRESS: &str = "error loadbalancer-without-provider Service/edge";

@@ -1,9 +1,6 @@
 //! Runs every case in `fixtures/cases`.
-#![cfg(test)]
 
-mod common;
-
-use common::{Case, Sandbox, name, run, text};
+use crate::common::{Case, Sandbox, name, run, text};
 use serde_json::Value;
 
 fn is_about(finding: &Value, resource: &str) -> bool {

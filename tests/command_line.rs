@@ -1,11 +1,10 @@
 //! Paths, grouping, settings, exit codes and the terminal report.
-#![cfg(test)]
-
-mod common;
 
 use std::process::Stdio;
 
-use common::{DEADLOCK, LATE_CLASS, LOAD_BALANCER, Sandbox, claim, command, consumer, finish, project_path, run};
+use crate::common::{
+    DEADLOCK, LATE_CLASS, LOAD_BALANCER, Sandbox, claim, command, consumer, finish, project_path, run,
+};
 
 fn split_trap() -> Sandbox {
     Sandbox::with(&[("app/claim.yaml", &claim(1)), ("app/web.yaml", &consumer(2))])

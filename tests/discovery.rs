@@ -1,11 +1,9 @@
 //! Which applications a repository has, and which of them share a cluster. No other program is run.
-#![cfg(test)]
 
-mod common;
-mod gitops;
-
-use common::{DEADLOCK, LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer};
-use gitops::{HERE, application, application_with, assert_gap, config_map, coverage, objects, repository, source};
+use crate::common::{DEADLOCK, LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer};
+use crate::gitops::{
+    HERE, application, application_with, assert_gap, config_map, coverage, objects, repository, source,
+};
 
 const BROKEN: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: [\n";
 const CLASS: &str = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: late\nprovisioner: disks.example.com\nvolumeBindingMode: WaitForFirstConsumer\n";

@@ -1,13 +1,10 @@
 //! `--fix` and `--diff`.
-#![cfg(test)]
-
-mod common;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use common::{Case, DEADLOCK, LATE_CLASS, Sandbox, claim, command, consumer, finish, text};
+use crate::common::{Case, DEADLOCK, LATE_CLASS, Sandbox, claim, command, consumer, finish, text};
 
 const FIX_ALL: [&str; 3] = ["--fix", "--unsafe-fixes", LATE_CLASS];
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
@@ -303,7 +300,8 @@ fn the_mode_is_kept_and_a_link_stays_a_link() {
 fn a_failed_write_leaves_the_file_whole() {
     let sandbox = Sandbox::with(&[("app.yaml", &unquoted())]);
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" --fix";
-    let outcome = finish(Command::new("sh").args(["-c", script, common::BINARY]).current_dir(sandbox.path()), b"");
+    let outcome =
+        finish(Command::new("sh").args(["-c", script, crate::common::BINARY]).current_dir(sandbox.path()), b"");
     assert!(outcome.code == 2 && outcome.says("cannot fix app.yaml, which is left as it was"), "{outcome:?}");
     assert_eq!((sandbox.read("app.yaml"), sandbox.path().read_dir().unwrap().count()), (unquoted(), 1));
 }

@@ -1,15 +1,11 @@
 //! The formats of CI, read back with real parsers and held to what their consumers demand.
-#![cfg(test)]
-
-mod common;
-mod hostile;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, finish, project_path, run, text};
+use crate::common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, finish, project_path, run, text};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 use serde_json::{Value, json};
 
@@ -221,7 +217,7 @@ fn fingerprints_survive_moved_lines_and_other_words() {
 
 #[test]
 fn sarif_gives_github_a_line_hash_when_there_is_no_file_to_hash() {
-    let mut command = common::command(&project_path(""), &["check", "-", "--cluster=kind", "--format=sarif"]);
+    let mut command = crate::common::command(&project_path(""), &["check", "-", "--cluster=kind", "--format=sarif"]);
     let run = sarif_run(&finish(&mut command, LOAD_BALANCER.as_bytes()).stdout);
     assert!(text(&run["results"][0]["partialFingerprints"]["primaryLocationLineHash"]).ends_with(":1"));
 }
@@ -262,9 +258,9 @@ fn markdown_fits_in_a_comment() {
 
 #[test]
 fn hostile_text_stays_text() {
-    let sandbox = hostile::sandbox();
+    let sandbox = crate::hostile::sandbox();
     let findings = sandbox.check(&[LATE_CLASS]).findings().len();
-    assert!(findings >= hostile::NAMES.len());
+    assert!(findings >= crate::hostile::NAMES.len());
     let reports = FORMATS.map(|format| report(&sandbox, format));
     for (format, report) in FORMATS.iter().zip(&reports) {
         assert!(!report.contains(|character: char| character.is_control() && character != '\n'), "{format}");
@@ -289,7 +285,7 @@ fn hostile_text_stays_text() {
     let (entries, cases, shown) = (gitlab_entries(&gitlab), junit_cases(&junit), markdown_text(&markdown));
     assert!(!shown.contains("strong ") && !shown.contains("heading injected"), "{shown}");
     assert!(shown.contains("@\u{200b}name #\u{200b}1 www\u{200b}.example.com"), "mentions and links are broken up");
-    for name in hostile::printable_names() {
+    for name in crate::hostile::printable_names() {
         assert!(entries.iter().any(|entry| text(&entry["description"]).contains(name)), "{name}");
         assert!(cases.iter().any(|(case, _)| case.contains(name)), "{name}");
         assert!(shown.replace('\u{200b}', "").contains(name), "{name}");

@@ -1,9 +1,6 @@
 //! Health checks in Lua, and `synclint health`.
-#![cfg(test)]
 
-mod common;
-
-use common::{LOAD_BALANCER, Outcome, Sandbox, command, finish, text};
+use crate::common::{LOAD_BALANCER, Outcome, Sandbox, command, finish, text};
 use serde_json::{Value, json};
 
 const KEY: &str = "resource.customizations.health.example.com_Ledger";

@@ -1,15 +1,9 @@
 //! The audit report. It is written as well-formed XML too, so a strict parser can read it back.
-#![cfg(test)]
-
-#[cfg(unix)]
-mod browser;
-mod common;
-mod hostile;
 
 use std::collections::BTreeSet;
 
+use crate::common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, project_path, run};
 use base64::Engine;
-use common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, project_path, run};
 use roxmltree::{Document, Node, ParsingOptions};
 use sha2::{Digest, Sha256};
 
@@ -153,12 +147,12 @@ fn every_case_makes_the_same_valid_page_on_any_number_of_threads() {
 
 #[test]
 fn hostile_names_stay_text() {
-    let markup = markup(&report(&hostile::sandbox(), &[]));
+    let markup = markup(&report(&crate::hostile::sandbox(), &[]));
     let page = parsed(&markup);
     assert!(
         !markup.contains(|character: char| (character.is_control() && character != '\n') || character == '\u{202e}')
     );
-    for name in hostile::printable_names() {
+    for name in crate::hostile::printable_names() {
         ["findings", "picture warning", "kinds"].iter().for_each(|part| assert_says(&page, part, name));
     }
 }
@@ -167,8 +161,8 @@ fn hostile_names_stay_text() {
 mod in_chromium {
     use serde_json::{Value, json};
 
-    use super::browser::Browser;
     use super::*;
+    use crate::browser::Browser;
 
     fn open(sandbox: &Sandbox, arguments: &[&str]) -> Browser {
         sandbox.write("audit.html", report(sandbox, arguments));
@@ -253,7 +247,7 @@ mod in_chromium {
     #[test]
     #[ignore = "needs chromium"]
     fn no_injected_script_runs() {
-        let sandbox = hostile::sandbox();
+        let sandbox = crate::hostile::sandbox();
         let mut browser = open(&sandbox, &[]);
         browser.value("document.querySelectorAll('details').forEach((entry) => entry.open = true)");
         assert_eq!(

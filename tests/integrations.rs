@@ -1,14 +1,10 @@
 //! The action, the workflows, the hooks and the snippets of `docs/ci.md`, given to the tools that read them.
-#![cfg(test)]
-#![cfg(unix)]
-
-mod common;
 
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use common::{BINARY, LATE_CLASS, Outcome, Sandbox, claim, consumer, entries, finish, project_path, text};
+use crate::common::{BINARY, LATE_CLASS, Outcome, Sandbox, claim, consumer, entries, finish, project_path, text};
 use serde_json::{Value, json};
 
 fn yaml(text: &str) -> Value {

@@ -1,12 +1,9 @@
 //! Holds the one-way flow: a module imports only from those that `src/lib.rs` declares before it.
-#![cfg(test)]
-
-mod common;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::project_path;
+use crate::common::project_path;
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {

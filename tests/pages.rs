@@ -2,14 +2,11 @@
 //!
 //! The first line of an example's block is a comment: the command that lints the block as
 //! `app.yaml`, or the name of a file that a command on the page reads.
-#![cfg(test)]
-
-mod common;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use common::{Case, Outcome, Sandbox, project_path, run, text};
+use crate::common::{Case, Outcome, Sandbox, project_path, run, text};
 use serde_json::Value;
 
 const FAILING: &str = "## Failing example";

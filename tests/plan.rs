@@ -1,11 +1,8 @@
 //! The plan, and properties of the model over generated applications.
-#![cfg(test)]
-
-mod common;
 
 use std::collections::BTreeSet;
 
-use common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, name, text};
+use crate::common::{LATE_CLASS, LOAD_BALANCER, Sandbox, claim, consumer, name, text};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

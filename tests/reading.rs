@@ -1,11 +1,8 @@
 //! Reading: kubectl's dialect, files as people save them, and input that is broken or hostile.
-#![cfg(test)]
-
-mod common;
 
 use std::fs;
 
-use common::{DEADLOCK, LATE_CLASS, Sandbox, claim, command, consumer, entries, finish, project_path, run};
+use crate::common::{DEADLOCK, LATE_CLASS, Sandbox, claim, command, consumer, entries, finish, project_path, run};
 use serde_json::Value;
 
 /// `docs/input.md` lists both.
@@ -239,7 +236,7 @@ fn an_unreadable_file_or_folder_is_an_error() {
         set_mode(".", 0o755);
         set_mode(locked, 0);
         // Root reads everything, so then the run is another user's, with a copy that this user can reach.
-        assert!(Command::new("cp").arg(common::BINARY).arg(sandbox.path()).status().unwrap().success());
+        assert!(Command::new("cp").arg(crate::common::BINARY).arg(sandbox.path()).status().unwrap().success());
         let mut program = Command::new(sandbox.path().join("synclint"));
         if fs::File::open(sandbox.path().join(locked)).is_ok() {
             program.uid(65534);
@@ -282,6 +279,6 @@ fn many_threads_fit_in_a_gigabyte_of_address_space() {
     (0..64).for_each(|index| sandbox.write(&format!("{index}.yaml"), format!("{padding}{}", trap())));
     let script = format!("ulimit -v 1000000; exec \"$0\" --format json --app-per file --jobs 16 {LATE_CLASS}");
     let mut shell = std::process::Command::new("sh");
-    let outcome = finish(shell.args(["-c", &script, common::BINARY]).current_dir(sandbox.path()), b"");
+    let outcome = finish(shell.args(["-c", &script, crate::common::BINARY]).current_dir(sandbox.path()), b"");
     assert_eq!(outcome.summary(), [DEADLOCK; 64]);
 }

@@ -32,7 +32,7 @@ jobs:
           persist-credentials: false
       - run: rustup update stable --no-self-update
       - name: Build
-        run: cargo install --locked --path . --target "$TARGET" --root staged
+        run: cargo install --locked --profile dist --path . --target "$TARGET" --root staged
       - name: Try the binary
         run: |
           test "$(staged/bin/synclint --version)" = "synclint ${GITHUB_REF_NAME#v}"

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::client::Editor;
+use super::client::Editor;
+use super::{CLAIM, DEADLOCK, NOTHING, WEB, shop};
 use crate::common::{Sandbox, claim, consumer, text};
-use crate::{CLAIM, DEADLOCK, NOTHING, WEB, shop};
 
 #[test]
 fn the_fix_and_the_suppression_each_clear_the_finding() {

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::client::{Editor, position, server};
+use super::client::{Editor, position, server};
+use super::{CLAIM, DEADLOCK, NOTHING, SETTINGS, WEB, shop};
 use crate::common::{Sandbox, claim, consumer, text};
-use crate::{CLAIM, DEADLOCK, NOTHING, SETTINGS, WEB, shop};
 
 #[test]
 fn a_finding_has_its_range_the_other_party_and_its_page() {

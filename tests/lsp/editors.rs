@@ -4,8 +4,8 @@ use std::io::{BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use super::{CLAIM, shop};
 use crate::common::{BINARY, Sandbox, claim, project_path};
-use crate::{CLAIM, shop};
 
 fn documented(language: &str) -> String {
     let page = std::fs::read_to_string(project_path("docs/editors.md")).unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Editor, server};
+use super::client::{Editor, server};
 use crate::common::{Case, Sandbox, entries, text};
 
 /// An editor has no flags, so a case's become settings.

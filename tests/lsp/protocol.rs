@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Editor, position, server};
+use super::client::{Editor, position, server};
+use super::{DEADLOCK, WEB, shop};
 use crate::common::{Sandbox, consumer, text};
-use crate::{DEADLOCK, WEB, shop};
 
 #[test]
 fn requests_are_served_only_between_initialize_and_shutdown() {

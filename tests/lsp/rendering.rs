@@ -4,9 +4,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::client::{Editor, server};
+use super::client::{Editor, server};
+use super::{CLAIM, DEADLOCK, NOTHING, WEB, shop};
 use crate::common::{Sandbox, claim, consumer, text};
-use crate::{CLAIM, DEADLOCK, NOTHING, WEB, shop};
 
 const KUSTOMIZATION: (&str, &str) = ("shop/kustomization.yaml", "resources: [claim.yaml, web.yaml]\n");
 
@@ -93,7 +93,7 @@ fn a_chart_follows_its_values_and_its_templates_are_no_syntax_errors() {
     let (path, template) =
         ("shop/templates/claim.yaml", claim(0).replace("\"0\"", "{{ .Values.wave | quote }} {{- /* trims */}}"));
     let sandbox = Sandbox::with(&[
-        crate::SETTINGS,
+        super::SETTINGS,
         ("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"),
         ("shop/values.yaml", "wave: 1\n"),
         (path, &template),

@@ -1,10 +1,10 @@
 //! What the tools are given, and what is left when a part is remote.
 
+use super::{charted, kustomized, write_chart};
 use crate::common::{DEADLOCK, LATE_CLASS, LOAD_BALANCER, claim};
 use crate::gitops::{
     HERE, application, application_with, assert_gap, config_map, coverage, objects, repository, source,
 };
-use crate::{charted, kustomized, write_chart};
 
 #[test]
 #[ignore = "needs helm"]

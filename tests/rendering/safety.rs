@@ -3,9 +3,9 @@
 use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
+use super::{charted, kustomized, write_chart};
 use crate::common::{Outcome, Sandbox, claim, command, finish};
 use crate::gitops::{application, application_with, assert_gap, config_map, coverage, objects, repository, source};
-use crate::{charted, kustomized, write_chart};
 
 /// A URL on this machine, and a message for each connection to it, sent before that is closed.
 fn listen() -> (String, Receiver<()>) {
@@ -81,7 +81,7 @@ fn a_plugin_is_not_run() {
     for key in ["generators", "transformers", "validators"] {
         let sandbox = kustomized(0, &format!("{key}: [plugin.yaml]\n"));
         let (script, mark) = (sandbox.path().join("prod/run.sh"), sandbox.path().join("ran"));
-        crate::tools::write_script(&sandbox, "prod/run.sh", &format!("echo > {}", mark.display()));
+        super::tools::write_script(&sandbox, "prod/run.sh", &format!("echo > {}", mark.display()));
         let function = format!("config.kubernetes.io/function: 'exec: {{path: {}}}'", script.display());
         sandbox.write(
             "prod/plugin.yaml",

@@ -1,8 +1,8 @@
 //! Tools that are missing, fail or hang, and doing without them.
 
+use super::{kustomized, write_chart};
 use crate::common::{DEADLOCK, LATE_CLASS, Outcome, Sandbox, claim, command, consumer, finish};
 use crate::gitops::{application, assert_gap, config_map, coverage};
-use crate::{kustomized, write_chart};
 
 /// A kustomization `prod` with a trap, a chart `shop` and a folder `plain`.
 fn one_of_each() -> Sandbox {

@@ -1,8 +1,8 @@
 //! Findings, suppressions and fixes land on the line that the user must edit.
 
+use super::{charted, kustomized, write_chart};
 use crate::common::{DEADLOCK, LATE_CLASS, Sandbox, claim};
 use crate::gitops::application;
-use crate::{charted, kustomized, write_chart};
 
 /// The wave is on line 6.
 const PATCH: &str = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n";

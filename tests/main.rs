@@ -1,0 +1,27 @@
+//! The tests of the real binary. They are one program, since linking each apart takes longer than running it.
+#![cfg(test)]
+
+// What the tests share.
+#[cfg(unix)]
+mod browser;
+mod common;
+mod gitops;
+mod hostile;
+
+mod adopting;
+mod cases;
+mod command_line;
+mod discovery;
+mod fixes;
+mod formats;
+mod health;
+mod html;
+#[cfg(unix)]
+mod integrations;
+mod layers;
+mod lsp;
+mod pages;
+mod plan;
+mod reading;
+mod rendering;
+mod snapshots;
