@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use sha2::{Digest, Sha256};
 
-use crate::source::Location;
+use crate::catalog;
+use crate::source::{Location, WITHHELD};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -144,6 +145,21 @@ impl Finding {
 
     pub fn location(&self) -> &Location {
         &self.primary.location
+    }
+
+    /// Takes out all that may quote a file whose text is withheld. The resource keeps its name.
+    pub fn redact(&mut self) {
+        if self.location().file.is_withheld() {
+            let summary = catalog::page(self.rule).map_or(self.rule, catalog::Page::summary);
+            self.title = format!("{}: {summary}", self.resource);
+            (self.detail, self.help, self.fix) = (WITHHELD.to_owned(), String::new(), None);
+            self.related.iter_mut().for_each(|label| label.message.clear());
+        }
+        for label in std::iter::once(&mut self.primary).chain(&mut self.related) {
+            if let Some(location) = label.location.redacted() {
+                (label.location, label.message) = (location, String::new());
+            }
+        }
     }
 
     /// Stays the same when lines move or messages are reworded. Baselines store it: never change it.

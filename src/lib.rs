@@ -39,6 +39,8 @@ mod fix;
 
 mod report;
 
+mod vfs;
+
 mod workspace;
 
 mod lsp;

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 pub const FILE_BYTES: u64 = 128 << 20;
+/// Files and folders below one path that is named, less those that are ignored.
+pub const WALKED_ENTRIES: usize = 2_000_000;
 pub const DOCUMENTS_PER_FILE: usize = 250_000;
 /// A pair of brackets counts twice, as it does in memory.
 pub const NODES_PER_FILE: usize = 24_000_000;
@@ -28,5 +30,8 @@ pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 /// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.
 pub const STOPPED_SCRIPTS: usize = 10;
 pub const SCRIPT_MEMORY: usize = 64 << 20;
+/// Files, folders and links that are met in copying for one render. Links can make a small tree endless.
+pub const RENDER_FILES: usize = 20_000;
+pub const RENDER_BYTES: u64 = 512 << 20;
 pub const RENDER_SECONDS: u64 = 60;
 pub const RENDER_MEMORY: u64 = 2 << 30;

@@ -51,7 +51,7 @@ fn modules_import_only_from_those_above() {
             let product = code.split("#[cfg(test)]").next().unwrap();
             let does_io =
                 ["std::fs", "std::process", "std::env", "std::io"].iter().any(|module| product.contains(module));
-            assert!(!does_io || Some(index) >= position("workspace"), "{} does I/O", file.display());
+            assert!(!does_io || Some(index) >= position("vfs"), "{} does I/O", file.display());
         }
     }
 }

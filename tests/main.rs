@@ -24,4 +24,6 @@ mod pages;
 mod plan;
 mod reading;
 mod rendering;
+#[cfg(unix)]
+mod security;
 mod snapshots;

@@ -77,7 +77,10 @@ impl Analyzer<'_> {
     fn check(&self, application: &ApplicationInput, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
         let app = App::new(application, self.triage.settings, cluster, self.runner);
         let mut results = rules::run(&app);
-        results.findings.iter_mut().for_each(|finding| tracer.trace_finding(finding));
+        for finding in &mut results.findings {
+            tracer.trace_finding(finding);
+            finding.redact();
+        }
         let forecast = (self.with_forecasts && !app.members.is_empty()).then(|| {
             let mut forecast = forecast(&app, &results);
             forecast

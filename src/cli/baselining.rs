@@ -10,12 +10,12 @@ use crate::model::Coverage;
 use crate::source::Problem;
 use crate::text::count;
 use crate::triage::baseline::Baseline;
+use crate::vfs::Destination;
 use crate::workspace::Project;
 
-/// The file that `--write-baseline` names, if it has entries that may have to stay.
-pub fn rewritten(path: &Path) -> Option<String> {
-    let has_text = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
-    has_text.then(|| path.to_string_lossy().into_owned())
+/// Whether the file that `--write-baseline` names has entries, which may have to stay.
+pub fn has_entries(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
 }
 
 /// Whether the flags hide some of what the paths hold.
@@ -53,16 +53,16 @@ pub fn keep_stale_only_if_looked_at(
 }
 
 /// Afterwards the findings count as known. A run with problems has not seen enough to write anything.
-pub fn write(path: &Path, old: Option<&Baseline>, analysis: &mut Analysis) -> Result<(), Problem> {
+pub fn write(file: &Destination, old: Option<&Baseline>, analysis: &mut Analysis) -> Result<(), Problem> {
     if !analysis.problems.is_empty() {
-        output::tell(&format!("{} was not written, since the input could not be checked.", path.display()));
+        output::tell(&format!("{} was not written, since the input could not be checked.", file.name));
         return Ok(());
     }
     analysis.known.append(&mut analysis.findings);
     let (mut baseline, gone) = (Baseline::of(&analysis.known), std::mem::take(&mut analysis.stale));
     let kept = old.map_or(0, |old| baseline.carry_over(old, &gone));
-    output::write(Some(path), &baseline.to_yaml())?;
-    let mut line = format!("Wrote {} to {}.", count(analysis.known.len(), "finding"), path.display());
+    file.write(&baseline.to_yaml())?;
+    let mut line = format!("Wrote {} to {}.", count(analysis.known.len(), "finding"), file.name);
     if !gone.is_empty() {
         line += &format!(" Dropped {} no longer found.", gone.len());
     }

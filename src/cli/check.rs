@@ -1,6 +1,7 @@
 //! `synclint check`.
 
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
 use super::arguments::{self, Check};
 use super::{Exit, baselining, fixing, output, setup};
@@ -9,7 +10,8 @@ use crate::config::Settings;
 use crate::report::{self, Format};
 use crate::source::Problem;
 use crate::text::count;
-use crate::workspace::git::Revision;
+use crate::triage::baseline::Baseline;
+use crate::vfs::{Destination, NamedBy, Revision};
 use crate::workspace::scripts::ScriptProcess;
 use crate::workspace::{Project, Workspace};
 
@@ -21,27 +23,45 @@ impl Check {
         settings.ignore.extend_from_slice(&self.ignore);
         settings.fail_on = self.fail_on.or(settings.fail_on);
         settings.min_severity = self.min_severity.or(settings.min_severity);
-        settings.baseline = match &self.write_baseline {
-            Some(path) => baselining::rewritten(path),
-            None => self.baseline.clone().or(settings.baseline.take()),
-        };
+    }
+
+    /// With `--write-baseline`, the file that is about to be rewritten.
+    fn baseline(&self, project: &Project) -> Result<Option<Baseline>, Problem> {
+        let read = |path: &Path| project.read_baseline(path, &NamedBy::User);
+        match (&self.write_baseline, &self.baseline) {
+            (Some(path), _) => baselining::has_entries(path).then(|| read(path)).transpose().map_err(|problem| {
+                Problem { message: format!("{} (remove the file to write it anew)", problem.message), ..problem }
+            }),
+            (None, Some(path)) => read(Path::new(path)).map(Some),
+            (None, None) => project.baseline(),
+        }
     }
 
     /// Each format with its file. `--output` serves, in order, the formats that name none.
-    fn destinations(&self, settings: &Settings) -> Result<Vec<(Format, Option<PathBuf>)>, Problem> {
-        let (mut formats, mut files) = (self.format.clone(), self.output.clone());
+    fn destinations(&self, project: &Project) -> Result<Vec<(Format, Option<Destination>)>, Problem> {
+        let settings = &project.settings;
+        let (mut formats, mut named_by) = (self.format.clone(), &NamedBy::User);
+        let mut files: Vec<_> = self.output.iter().map(|path| (path.clone(), named_by)).collect();
         if formats.is_empty() {
             formats.push(arguments::destination(settings.format.as_deref().unwrap_or("human")).map_err(Problem::new)?);
-            files.extend(settings.output.iter().filter(|_| self.output.is_empty()).map(PathBuf::from));
+            named_by = &project.named_in_settings;
+            files.extend(settings.output.iter().filter(|_| self.output.is_empty()).map(|path| (path.into(), named_by)));
+            // `--output` takes the place of a file that the settings name.
+            formats[0].1.take_if(|_| !self.output.is_empty());
         }
         let mut files = files.into_iter();
-        formats.iter_mut().filter(|(_, file)| file.is_none()).for_each(|(_, file)| *file = files.next());
-        if files.next().is_some() || formats.iter().filter(|(_, file)| file.is_none()).count() > 1 {
+        let mut destinations = Vec::new();
+        for (format, own) in formats {
+            let file = own.map(|path| (path, named_by)).or_else(|| files.next());
+            let destination = file.map(|(path, named_by)| Destination::new(&path, named_by, &project.repository));
+            destinations.push((format, destination.transpose()?));
+        }
+        if files.next().is_some() || destinations.iter().filter(|(_, file)| file.is_none()).count() > 1 {
             return Err(Problem::new(
                 "each report needs a place of its own; write `--format FORMAT=FILE` for all but one",
             ));
         }
-        Ok(formats)
+        Ok(destinations)
     }
 }
 
@@ -53,14 +73,15 @@ struct Earlier<'a> {
 }
 
 impl<'a> Earlier<'a> {
-    fn load(arguments: &Check, name: &'a str, now: &Project, runner: &ScriptProcess) -> Result<Self, Problem> {
-        let revision = Revision::check_out(now, name)?;
-        let mut project = revision.project(now)?;
-        arguments.input.override_settings(&mut project)?;
-        arguments.override_settings(&mut project.settings);
-        revision.fall_back_to_work_tree(&mut project, now);
-        let workspace = Workspace::open(project, None);
+    fn load(name: &'a str, now: &Project, runner: &ScriptProcess) -> Result<Self, Problem> {
+        let refuse = |why: String| Problem::new(format!("cannot compare with `{name}`: {why}"));
+        if !now.repository.is_git {
+            return Err(refuse("the paths are not in a Git repository".to_owned()));
+        }
+        let revision = Arc::new(Revision::open(&now.repository.root, name).map_err(refuse)?);
+        let workspace = Workspace::at_revision(now.clone(), Arc::clone(&revision));
         let input = workspace.load();
+        revision.check_complete().map_err(refuse)?;
         Ok(Self { name, analysis: setup::analyzer(&workspace.project, None, runner).analyze(&input, None), input })
     }
 }
@@ -68,20 +89,17 @@ impl<'a> Earlier<'a> {
 pub fn run(arguments: &Check) -> Result<Exit, Problem> {
     let mut project = arguments.input.project()?;
     arguments.override_settings(&mut project.settings);
-    let destinations = arguments.destinations(&project.settings)?;
+    let destinations = arguments.destinations(&project)?;
     let is_fixing = arguments.fix || arguments.diff;
     if arguments.input.paths.iter().any(|path| setup::is_stdin(path)) && (is_fixing || arguments.since.is_some()) {
         return Err(Problem::new("piped input has no file to fix, and no earlier revision; name the files instead"));
     }
-    let baseline = project.baseline().map_err(|problem| match arguments.write_baseline {
-        Some(_) => Problem { message: format!("{} (remove the file to write it anew)", problem.message), ..problem },
-        None => problem,
-    })?;
+    let new_baseline = output::destination(arguments.write_baseline.as_deref(), &project)?;
+    let baseline = arguments.baseline(&project)?;
     let runner = ScriptProcess::default();
     let workspace = arguments.input.open(project)?;
     let project = &workspace.project;
-    let earlier =
-        arguments.since.as_deref().map(|name| Earlier::load(arguments, name, project, &runner)).transpose()?;
+    let earlier = arguments.since.as_deref().map(|name| Earlier::load(name, project, &runner)).transpose()?;
     let mut analyzer = Analyzer {
         with_forecasts: destinations.iter().any(|(format, _)| format.needs_forecasts()),
         ..setup::analyzer(project, baseline.as_ref(), &runner)
@@ -105,7 +123,7 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
         fixed.tell_withheld();
         if arguments.diff {
             fixed.problems.iter().for_each(output::complain);
-            output::write(None, &output::inert_in_ci(fixed.diff()))?;
+            output::write(None, &fixed.diff())?;
             output::tell(&format!("Would fix {}.", count(fixed.findings, "finding")));
             return Ok(Exit::of(fixed.findings > 0, &fixed.problems));
         }
@@ -119,8 +137,8 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
         since::tell_blind_spots(&mut analysis, &earlier.analysis, earlier.name);
     }
     let mut fails = setup::conclude(&mut analysis, &project.settings);
-    if let Some(path) = &arguments.write_baseline {
-        baselining::write(path, baseline.as_ref(), &mut analysis)?;
+    if let Some(file) = &new_baseline {
+        baselining::write(file, baseline.as_ref(), &mut analysis)?;
         fails = false;
     }
     write_reports(&analysis, &destinations, &project.settings)?;
@@ -133,15 +151,15 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
 
 fn write_reports(
     analysis: &Analysis,
-    destinations: &[(Format, Option<PathBuf>)],
+    destinations: &[(Format, Option<Destination>)],
     settings: &Settings,
 ) -> Result<(), Problem> {
     for (format, file) in destinations {
-        let text = format.render(analysis, output::style(settings.color, file.as_deref()));
-        output::write(
-            file.as_deref(),
-            &if matches!(format, Format::Human | Format::Short) { output::inert_in_ci(text) } else { text },
-        )?;
+        let text = format.render(analysis, output::style(settings.color, file.as_ref()));
+        match (file, format) {
+            (None, Format::Github) => output::write_workflow_commands(&text)?,
+            _ => output::write(file.as_ref(), &text)?,
+        }
     }
     let on_screen = destinations.iter().find(|(_, file)| file.is_none()).map(|(format, _)| *format);
     let shows_problems = matches!(on_screen, Some(Format::Human | Format::Short));

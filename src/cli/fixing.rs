@@ -12,8 +12,9 @@ use crate::finding::Severity;
 use crate::fix::{self, Replacement};
 use crate::source::{Encoding, Problem, SourceFile};
 use crate::text::{self, count};
+use crate::vfs::{io_message, read_file, write_atomically};
+use crate::workspace::Workspace;
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Workspace, read_file, reason, write_atomically};
 
 /// One fix may uncover the next, as quoting a wave does.
 const PASSES: usize = 5;
@@ -204,7 +205,7 @@ impl Fixed {
         for (path, (old, new)) in &self.files {
             let is_as_read = read_file(path, String::new()).is_ok_and(|now| now.text == old.text);
             let written = match old.encode(new).filter(|_| is_as_read) {
-                Some(bytes) => write_atomically(path, &bytes).map_err(|error| reason(&error)),
+                Some(bytes) => write_atomically(path, &bytes).map_err(|error| io_message(&error)),
                 None => Err("it has changed since it was read".to_owned()),
             };
             problems.extend(

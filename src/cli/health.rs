@@ -13,6 +13,7 @@ use crate::manifest::Resource;
 use crate::report::health::{self as report};
 use crate::report::health_tests;
 use crate::source::{Location, Problem};
+use crate::vfs::NamedBy;
 use crate::workspace::scripts::ScriptProcess;
 use crate::workspace::{Workspace, checks_folder};
 
@@ -26,9 +27,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
 
     let mut problems = Vec::new();
     let mut own = Customizations::default();
-    for path in settings.health_checks.iter().map(PathBuf::from).chain(arguments.argocd_cm.iter().cloned()) {
+    let in_settings = settings.health_checks.iter().map(|path| (path.into(), &workspace.project.named_in_settings));
+    for (path, named_by) in in_settings.chain(arguments.argocd_cm.iter().map(|path| (path.clone(), &NamedBy::User))) {
         let before = own.checks.len() + own.faults.len();
-        for manifest in workspace.read_named(std::slice::from_ref(&path), &mut problems) {
+        for manifest in workspace.read_named(std::slice::from_ref(&path), named_by, &mut problems) {
             manifest.resources.iter().for_each(|resource| own.add_resource(resource));
             manifest.others.iter().for_each(|tree| own.add_document(tree));
         }
@@ -72,12 +74,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
         }
     };
     problems.iter().for_each(output::complain);
-    output::write(None, &if is_json { text } else { output::inert_in_ci(text) })?;
+    output::write(None, &text)?;
     Ok(Exit::of(fails, &problems))
 }
 
 fn live_objects(workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<Vec<Arc<Resource>>, Problem> {
-    let manifests = workspace.read_named(&workspace.project.arguments, problems);
+    let manifests = workspace.read_named(&workspace.project.arguments, &NamedBy::User, problems);
     problems.extend(
         workspace
             .stdin

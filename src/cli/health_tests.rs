@@ -7,7 +7,8 @@ use crate::health::lua::Script;
 use crate::health::{Check, Checks, Verdict};
 use crate::report::health_tests::TestResult;
 use crate::source::Problem;
-use crate::workspace::{Workspace, absolute, checks_folder};
+use crate::vfs::paths::absolute;
+use crate::workspace::{Workspace, checks_folder};
 use crate::yaml::{self, Node};
 
 /// Argo CD reads its tests as JSON, in which Go takes a key in any case.
@@ -47,7 +48,7 @@ pub fn run_tests(
         for test in tests.items() {
             let input = absolute(path.parent().unwrap_or(&path), Path::new(field(test, "inputPath").text().as_ref()));
             results.push(TestResult {
-                input: crate::workspace::shown(&workspace.project.cwd, &input),
+                input: workspace.files.repository.display(&input),
                 expected_status: field(field(test, "healthStatus"), "status").text().into_owned(),
                 expected_message: field(field(test, "healthStatus"), "message")
                     .existing()

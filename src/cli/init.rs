@@ -13,8 +13,8 @@ use crate::manifest::Kind;
 use crate::model::storage::Claim;
 use crate::source::Problem;
 use crate::text::{self, count};
+use crate::vfs::io_message;
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{reason, shown};
 
 const SNAPSHOT_COMMAND: &str =
     "kubectl get storageclasses,ingressclasses,namespaces,crds -o yaml > cluster-snapshot.yaml";
@@ -29,10 +29,13 @@ const SETTLERS: [(&str, &[&str]); 4] = [
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
     let project = arguments.project()?;
-    let folder =
-        project.arguments.first().filter(|path| path.is_dir() && project.arguments.len() == 1).unwrap_or(&project.cwd);
+    let folder = project
+        .arguments
+        .first()
+        .filter(|path| path.is_dir() && project.arguments.len() == 1)
+        .unwrap_or(&project.repository.cwd);
     let (path, runner) = (folder.join(FILE_NAME), ScriptProcess::default());
-    let name = shown(&project.cwd, &path);
+    let name = project.repository.display(&path);
     if path.symlink_metadata().is_ok() {
         return Err(Problem::new(format!("{name} exists already, and is left as it is")));
     }
@@ -45,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
         .create_new(true)
         .open(&path)
         .and_then(|mut file| file.write_all(content.as_bytes()));
-    written.map_err(|error| Problem::new(format!("cannot write {name}: {}", reason(&error))))?;
+    written.map_err(|error| Problem::new(format!("cannot write {name}: {}", io_message(&error))))?;
     analysis.problems.iter().for_each(|problem| output::tell(&format!("warning: {problem}")));
     output::write(
         None,

@@ -1,5 +1,6 @@
 //! Standard output, standard error and report files.
 
+use std::borrow::Cow;
 use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -8,12 +9,13 @@ use crate::config::Color;
 use crate::report::{Style, without_workflow_commands};
 use crate::source::Problem;
 use crate::text;
-use crate::workspace::{reason, write_atomically};
+use crate::vfs::{Destination, NamedBy, io_message};
+use crate::workspace::Project;
 
 const WIDEST: usize = 110;
 
 /// For a report that goes to `file`, or else to standard output.
-pub fn style(color: Option<Color>, file: Option<&Path>) -> Style {
+pub fn style(color: Option<Color>, file: Option<&Destination>) -> Style {
     let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_terminal = file.is_none() && io::stdout().is_terminal();
     let color = match color.unwrap_or_default() {
@@ -31,23 +33,26 @@ pub fn style(color: Option<Color>, file: Option<&Path>) -> Style {
     Style { color, width: columns.map_or(Style::PLAIN.width, |columns| columns.clamp(40, WIDEST)) }
 }
 
-/// For text that quotes manifests, and may end up in the log of a GitHub Actions step.
-pub fn inert_in_ci(text: String) -> String {
-    if env::var_os("GITHUB_ACTIONS").is_some() { without_workflow_commands(&text) } else { text }
+/// A file that the command line names.
+pub fn destination(path: Option<&Path>, project: &Project) -> Result<Option<Destination>, Problem> {
+    path.map(|path| Destination::new(path, &NamedBy::User, &project.repository)).transpose()
 }
 
-/// A closed pipe is no error: the reader has seen enough.
-pub fn write(file: Option<&Path>, text: &str) -> Result<(), Problem> {
-    let (written, name) = match file {
-        Some(path) => (write_atomically(path, text.as_bytes()), path.display().to_string()),
-        None => (
-            io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
-            "to standard output".to_owned(),
-        ),
-    };
-    match written {
+/// The runner of GitHub Actions obeys what a step prints. Formats that can escape such text do so themselves.
+fn inert_in_ci(text: &str) -> Cow<'_, str> {
+    if env::var_os("GITHUB_ACTIONS").is_some() { without_workflow_commands(text).into() } else { text.into() }
+}
+
+/// To the file, or else to standard output.
+pub fn write(file: Option<&Destination>, text: &str) -> Result<(), Problem> {
+    file.map_or_else(|| write_workflow_commands(&inert_in_ci(text)), |file| file.write(text))
+}
+
+/// To standard output as it is. A closed pipe is no error: the reader has seen enough.
+pub fn write_workflow_commands(text: &str) -> Result<(), Problem> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Problem::new(format!("cannot write {name}: {}", reason(&error))))
+            Err(Problem::new(format!("cannot write to standard output: {}", io_message(&error))))
         }
         _ => Ok(()),
     }
@@ -55,7 +60,7 @@ pub fn write(file: Option<&Path>, text: &str) -> Result<(), Problem> {
 
 pub fn tell(line: &str) {
     // With standard error gone, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{}", inert_in_ci(text::one_line(line).into_owned()));
+    let _ = writeln!(io::stderr(), "{}", inert_in_ci(&text::one_line(line)));
 }
 
 pub fn complain(problem: &Problem) {

@@ -3,7 +3,6 @@
 use super::arguments::Plan;
 use super::{Exit, output, setup};
 use crate::analyze::Analyzer;
-use crate::report::plan::PlanFormat;
 use crate::source::Problem;
 use crate::text;
 use crate::workspace::scripts::ScriptProcess;
@@ -12,6 +11,7 @@ pub fn run(arguments: &Plan) -> Result<Exit, Problem> {
     let mut project = arguments.input.project()?;
     project.settings.fail_on = arguments.fail_on.or(project.settings.fail_on);
     let (baseline, runner) = (project.baseline()?, ScriptProcess::default());
+    let file = output::destination(arguments.output.as_deref(), &project)?;
     let workspace = arguments.input.open(project)?;
     let settings = &workspace.project.settings;
     let mut analysis =
@@ -33,14 +33,13 @@ pub fn run(arguments: &Plan) -> Result<Exit, Problem> {
     analysis.applications.retain(|application| is_wanted(&application.name));
 
     let fails = setup::conclude(&mut analysis, settings);
-    let file = arguments.output.as_deref();
-    let style = output::style(settings.color, file);
+    let style = output::style(settings.color, file.as_ref());
     let text = arguments.format.render(
         &analysis,
         arguments.full,
         crate::report::Style { width: style.width.min(80), ..style },
     );
-    output::write(file, &if arguments.format == PlanFormat::Human { output::inert_in_ci(text) } else { text })?;
+    output::write(file.as_ref(), &text)?;
     analysis.problems.iter().for_each(output::complain);
     Ok(Exit::of(fails, &analysis.problems))
 }

@@ -6,7 +6,7 @@ use super::arguments::{Render, YamlOrJson};
 use super::{Exit, output};
 use crate::manifest::{DROPPED, Resource};
 use crate::report::pretty_json;
-use crate::source::{Origin, Problem};
+use crate::source::{Origin, Problem, WITHHELD};
 use crate::workspace::ORIGIN_ANNOTATION;
 use crate::{text, yaml};
 
@@ -26,7 +26,15 @@ fn object(resource: &Resource) -> Value {
 }
 
 pub fn run(arguments: &Render) -> Result<Exit, Problem> {
-    let input = arguments.input.open(arguments.input.project()?)?.load();
+    let project = arguments.input.project()?;
+    let file = output::destination(arguments.output.as_deref(), &project)?;
+    let mut input = arguments.input.open(project)?.load();
+    for application in &mut input.applications {
+        let withheld = application.resources.extract_if(.., |resource| resource.tree().file.is_withheld());
+        if let Some(last) = withheld.last() {
+            application.gaps.push(format!("{} is left out. {WITHHELD}", last.tree().file.path));
+        }
+    }
     let applications = || input.applications.iter().filter(|application| !application.resources.is_empty());
     let text = match arguments.format {
         YamlOrJson::Json => pretty_json(
@@ -40,14 +48,14 @@ pub fn run(arguments: &Render) -> Result<Exit, Problem> {
                 application.resources.iter().map(|resource| {
                     format!(
                         "---\n# Application: {}\n{}",
-                        text::one_line(&application.name),
+                        text::one_line(&application.name).replace("##[", "## ["),
                         yaml::write(&object(resource))
                     )
                 })
             })
             .collect(),
     };
-    output::write(arguments.output.as_deref(), &text)?;
+    output::write(file.as_ref(), &text)?;
     // The objects are what kubectl would read, so text that it drops too is only worth a warning here.
     let (dropped, problems): (Vec<Problem>, Vec<Problem>) =
         input.problems.iter().cloned().partition(|problem| problem.message == DROPPED);

@@ -12,8 +12,9 @@ use crate::manifest::Manifest;
 use crate::source::Problem;
 use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
+use crate::vfs::{self, io_message};
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Files, Project, Renderer, Workspace, reason, threads, today};
+use crate::workspace::{Project, Renderer, Workspace, threads, today};
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -21,7 +22,7 @@ pub fn is_stdin(path: &Path) -> bool {
 
 pub fn locate(paths: &[PathBuf], settings: Option<&Path>) -> Result<Project, Problem> {
     let cwd = std::env::current_dir()
-        .map_err(|error| Problem::new(format!("cannot tell the current folder: {}", reason(&error))))?;
+        .map_err(|error| Problem::new(format!("cannot tell the current folder: {}", io_message(&error))))?;
     let named: Vec<PathBuf> = if paths.is_empty() {
         vec![".".into()]
     } else {
@@ -31,13 +32,14 @@ pub fn locate(paths: &[PathBuf], settings: Option<&Path>) -> Result<Project, Pro
 }
 
 pub fn read_stdin(paths: &[PathBuf], name: Option<&str>) -> Result<Option<Arc<Manifest>>, Problem> {
-    paths.iter().any(|path| is_stdin(path)).then(|| Files::read_stdin(name.unwrap_or("<stdin>").to_owned())).transpose()
+    let read = || Ok(Arc::new(Manifest::read(vfs::read_stdin(name.unwrap_or("<stdin>").to_owned())?)));
+    paths.iter().any(|path| is_stdin(path)).then(read).transpose()
 }
 
 impl Input {
     /// Flags beat settings.
     pub fn override_settings(&self, project: &mut Project) -> Result<(), Problem> {
-        project.exclude(&project.cwd.clone(), &self.exclude)?;
+        project.repository.exclude(&project.repository.cwd.clone(), &self.exclude)?;
         let settings = &mut project.settings;
         self.cluster.iter().try_for_each(|name| settings.knowledge.preset(name).map(drop)).map_err(Problem::new)?;
         let stated =

@@ -213,6 +213,12 @@ impl Settings {
         self.clusters.iter().position(claims).or_else(|| self.clusters.iter().position(is_destination))
     }
 
+    /// The files and folders that say what the clusters have.
+    pub fn given_paths(&self) -> impl Iterator<Item = &String> {
+        let facts = self.clusters.iter().map(|cluster| &cluster.facts).chain([&self.flags, &self.everywhere]);
+        facts.flat_map(|facts| facts.context.iter().chain(&facts.snapshot))
+    }
+
     /// Whether a rule's findings are reported at all.
     pub fn reports(&self, rule: &str) -> bool {
         let lists = |patterns: &[String]| patterns.iter().any(|pattern| crate::text::wildcard_matches(pattern, rule));

@@ -15,8 +15,9 @@ use crate::source::{Location, Problem, SourceFile};
 use crate::text::count;
 use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
+use crate::vfs::{FileList, has_manifest_extension};
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Listing, Project, Workspace, has_manifest_extension, today};
+use crate::workspace::{Project, Workspace, today};
 use crate::{limits, yaml};
 
 /// What has happened since the last refresh.
@@ -170,8 +171,12 @@ impl Checker {
     fn list(&mut self, documents: &Documents) {
         let Workspace { project, files, listing, .. } = &mut self.workspace;
         files.forget_folders();
-        *listing = Listing::of(&project.arguments, project);
-        documents.open.keys().filter(|path| !path.exists()).for_each(|path| listing.add_unsaved(path, project));
+        *listing = FileList::of(&project.arguments, files);
+        documents
+            .open
+            .keys()
+            .filter(|path| !path.exists())
+            .for_each(|path| listing.add_unsaved(path, &project.arguments, files));
     }
 
     fn analyzer(&self, with_forecasts: bool) -> Analyzer<'_> {

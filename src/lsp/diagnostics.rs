@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::checker::Checker;
 use super::documents::Documents;
@@ -17,6 +16,7 @@ use super::{transport, uri};
 use crate::finding::{Finding, Severity};
 use crate::report::PROBLEM_ID;
 use crate::source::{Location, Problem};
+use crate::vfs::temporary::TemporaryFolder;
 use crate::{catalog, text};
 
 /// More would only stall the editor.
@@ -70,7 +70,7 @@ impl Diagnostic {
 /// The rules' manual pages as files that an editor can open, for as long as the server runs.
 #[derive(Default)]
 struct Pages {
-    folder: OnceCell<Option<TempDir>>,
+    folder: OnceCell<Option<TemporaryFolder>>,
     links: RefCell<FxHashMap<&'static str, Option<Link>>>,
 }
 
@@ -78,9 +78,9 @@ impl Pages {
     fn link(&self, rule: &'static str) -> Option<Link> {
         let write = || {
             let page = catalog::page(rule).ok()?;
-            let folder = self.folder.get_or_init(|| tempfile::Builder::new().prefix("synclint-rules").tempdir().ok());
-            let path = folder.as_ref()?.path().join(format!("{rule}.md"));
-            std::fs::write(&path, format!("{}\n", page.body())).ok()?;
+            let folder = self.folder.get_or_init(|| TemporaryFolder::new().ok()).as_ref()?;
+            let path = folder.path.join(format!("{rule}.md"));
+            folder.write(&path, format!("{}\n", page.body()).as_bytes()).ok()?;
             Some(Link { href: uri::from_path(&path) })
         };
         self.links.borrow_mut().entry(rule).or_insert_with(write).clone()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::protocol::ContentChange;
 use super::uri;
 use crate::source::SourceFile;
-use crate::workspace::{absolute, resolved};
+use crate::vfs::paths::{absolute, resolved};
 
 pub struct Buffer {
     /// As the client spells it.

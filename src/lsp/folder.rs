@@ -10,6 +10,7 @@ use super::watch::Watch;
 use super::{Event, transport};
 use crate::config::FILE_NAME;
 use crate::source::Problem;
+use crate::vfs::read_regular;
 use crate::workspace::Project;
 
 pub struct Folder {
@@ -30,16 +31,16 @@ impl Folder {
         let (governing, mut watched): (Vec<PathBuf>, _) = match &project {
             Ok(project) => {
                 let baseline = project.settings.baseline.iter().map(PathBuf::from);
-                (baseline.chain(project.settings_path().map(Path::to_owned)).collect(), named_in_settings(project))
+                (baseline.chain(project.settings_path.clone()).collect(), named_in_settings(project))
             }
             Err(problem) => {
                 let file = problem.location.as_ref().and_then(|location| location.file.disk_path());
                 (file.into_iter().cloned().collect(), Vec::new())
             }
         };
-        let whole = project.as_ref().ok().filter(|_| path.is_dir()).map_or(&path, |project| &project.root);
+        let whole = project.as_ref().ok().filter(|_| path.is_dir()).map_or(&path, |project| &project.repository.root);
         watched.extend(governing.iter().chain([whole]).cloned());
-        let governing = governing.into_iter().map(|path| (path.clone(), std::fs::read(path).ok())).collect();
+        let governing = governing.into_iter().map(|path| (path.clone(), read_regular(&path).ok())).collect();
 
         let state = project.and_then(|project| Checker::new(project, documents, may_render, events));
         state.as_ref().err().inspect(|problem| transport::warn(&format!("nothing is checked: {problem}")));
@@ -48,7 +49,7 @@ impl Folder {
     }
 
     pub fn holds(&self, path: &Path) -> bool {
-        let root = self.state.as_ref().map_or(&self.path, |checker| &checker.workspace().project.root);
+        let root = self.state.as_ref().map_or(&self.path, |checker| &checker.workspace().project.repository.root);
         path.starts_with(if self.path.is_dir() { root } else { &self.path })
     }
 
@@ -63,7 +64,7 @@ impl Folder {
     /// Whether a change on disk gives it other settings or another baseline.
     pub fn must_reopen_for(&self, changed: &Path) -> bool {
         match self.governing.iter().find(|(path, _)| path == changed) {
-            Some((path, bytes)) => std::fs::read(path).ok() != *bytes,
+            Some((path, bytes)) => read_regular(path).ok() != *bytes,
             None => changed.ends_with(FILE_NAME) && changed.parent().is_some_and(|above| self.path.starts_with(above)),
         }
     }
@@ -72,7 +73,5 @@ impl Folder {
 /// These are read even where Git ignores them.
 fn named_in_settings(project: &Project) -> Vec<PathBuf> {
     let settings = &project.settings;
-    let facts = settings.clusters.iter().map(|cluster| &cluster.facts).chain([&settings.everywhere]);
-    let given = facts.flat_map(|facts| facts.context.iter().chain(&facts.snapshot));
-    given.chain(&settings.health_checks).chain(settings.rendered.values()).map(PathBuf::from).collect()
+    settings.given_paths().chain(&settings.health_checks).chain(settings.rendered.values()).map(PathBuf::from).collect()
 }

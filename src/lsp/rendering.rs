@@ -25,6 +25,7 @@ impl Run {
             listing: workspace.listing.clone(),
             renderer,
             stdin: None,
+            remotes: workspace.remotes.clone(),
         });
         let (end, ended) = mpsc::channel();
         let loaded = Arc::clone(&copy);

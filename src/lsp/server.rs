@@ -15,7 +15,7 @@ use super::documents::{Buffer, Documents};
 use super::folder::Folder;
 use super::protocol::{Client, DocumentParams, uris};
 use super::{Event, completion, hover, transport};
-use crate::workspace::has_manifest_extension;
+use crate::vfs::has_manifest_extension;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {

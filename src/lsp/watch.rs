@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use ignore::WalkBuilder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Event;
 
@@ -20,16 +20,26 @@ pub struct Watch {
     _alive: Sender<()>,
 }
 
-fn scan(roots: &[PathBuf]) -> FxHashMap<PathBuf, (SystemTime, u64)> {
+/// `listed` are the files that are checked, which a pattern may match though they are committed.
+fn scan(roots: &[PathBuf], listed: &[PathBuf]) -> FxHashMap<PathBuf, (SystemTime, u64)> {
     let walk = |root: &PathBuf| {
         let is_source = |entry: &ignore::DirEntry| entry.file_name() != ".git" && entry.file_name() != "node_modules";
-        WalkBuilder::new(root).hidden(false).git_global(false).require_git(false).filter_entry(is_source).build()
+        WalkBuilder::new(root)
+            .hidden(false)
+            .parents(false)
+            .git_global(false)
+            .require_git(false)
+            .filter_entry(is_source)
+            .build()
     };
-    let stamp = |entry: ignore::DirEntry| {
-        let metadata = entry.path().metadata().ok().filter(std::fs::Metadata::is_file)?;
-        Some((entry.into_path(), (metadata.modified().ok()?, metadata.len())))
+    let stamp = |path: PathBuf| {
+        let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        Some((path, (metadata.modified().ok()?, metadata.len())))
     };
-    roots.iter().flat_map(walk).flatten().filter_map(stamp).collect()
+    let mut paths: FxHashSet<PathBuf> =
+        roots.iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).collect();
+    paths.extend(listed.iter().cloned());
+    paths.into_iter().filter_map(stamp).collect()
 }
 
 impl Watch {
@@ -37,14 +47,14 @@ impl Watch {
     pub fn start(roots: Vec<PathBuf>, listed: Vec<PathBuf>, since: SystemTime, events: Sender<Event>) -> Self {
         let (alive, dropped) = mpsc::channel();
         std::thread::spawn(move || {
-            let mut before = scan(&roots);
+            let mut before = scan(&roots, &listed);
             let meanwhile = since - CLOCK_LAG..SystemTime::now();
             let written = before.iter().filter(|(_, (time, _))| meanwhile.contains(time)).map(|(path, _)| path.clone());
-            let removed = listed.into_iter().filter(|path| !before.contains_key(path) && !path.exists());
+            let removed = listed.iter().filter(|path| !before.contains_key(*path) && !path.exists()).cloned();
             let (mut changed, mut pause): (Vec<PathBuf>, _) = (written.chain(removed).collect(), SHORTEST_PAUSE);
             while dropped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let start = Instant::now();
-                let now = scan(&roots);
+                let now = scan(&roots, &listed);
                 pause = SHORTEST_PAUSE.max(start.elapsed() * IDLE_RATIO);
                 let written = now.iter().filter(|(path, stamp)| before.remove(*path).as_ref() != Some(stamp));
                 changed.extend(written.map(|(path, _)| path.clone()));

@@ -118,6 +118,10 @@ pub fn draw(labels: &[&Label], style: Style) -> String {
     let mut drawn = String::new();
     for mut group in groups {
         let lead = group[0].location.clone();
+        if lead.file.is_withheld() {
+            drawn += &format!("   ╶─[{}] (outside the repository)\n", style.bold(&lead.to_string()));
+            continue;
+        }
         group.sort_by_key(|label| &label.location);
         let mut frame = String::new();
         if Excerpt::new(&group).is_none_or(|excerpt| handler.render_report(&mut frame, &excerpt).is_err()) {

@@ -10,7 +10,7 @@ use crate::text;
 pub fn without_workflow_commands(text: &str) -> String {
     let line =
         |line: &str| if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.to_owned() };
-    text.replace("##[", "## [").split_inclusive('\n').map(line).collect()
+    text.replace("##[", "## [").split_inclusive(['\n', '\r']).map(line).collect()
 }
 
 fn message(words: &str) -> String {

@@ -21,6 +21,8 @@ pub enum Encoding {
 #[derive(Clone, Debug)]
 pub enum Origin {
     File(PathBuf),
+    /// A file outside the repository, named by settings that were merely found. Its text is never shown or fixed.
+    Withheld(PathBuf),
     /// Standard input, or text that was made in memory.
     Stream,
     /// A renderer's output. Its line numbers mean nothing to the user.
@@ -40,11 +42,16 @@ pub struct SourceFile {
     pub encoding: Encoding,
     pub origin: Origin,
     index: OnceLock<LineIndex>,
+    blanked: OnceLock<Arc<Self>>,
 }
 
 impl SourceFile {
     pub fn new(path: impl Into<String>, text: String, origin: Origin) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text, encoding: Encoding::Utf8, origin, index: OnceLock::new() })
+        Self::with_encoding(path.into(), text, Encoding::Utf8, origin)
+    }
+
+    fn with_encoding(path: String, text: String, encoding: Encoding, origin: Origin) -> Arc<Self> {
+        Arc::new(Self { path, text, encoding, origin, index: OnceLock::new(), blanked: OnceLock::new() })
     }
 
     /// For text that no report points into.
@@ -59,7 +66,7 @@ impl SourceFile {
             [0xef, 0xbb, 0xbf, rest @ ..] => decode_utf8(rest.to_vec(), Encoding::Utf8WithMark),
             _ => decode_utf8(bytes, Encoding::Utf8),
         };
-        Arc::new(Self { path: path.into(), text, encoding, origin, index: OnceLock::new() })
+        Self::with_encoding(path.into(), text, encoding, origin)
     }
 
     /// `text` as this file would store it.
@@ -83,7 +90,23 @@ impl SourceFile {
 
     /// The absolute path, with forward slashes, that patterns in the settings are matched with.
     pub fn full_path(&self) -> String {
-        self.disk_path().map_or_else(|| self.path.clone(), |path| slashed(path))
+        match &self.origin {
+            Origin::File(path) | Origin::Withheld(path) => slashed(path),
+            _ => self.path.clone(),
+        }
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        match &self.origin {
+            Origin::Embedded { string, .. } => string.file.is_withheld(),
+            origin => matches!(origin, Origin::Withheld(_)),
+        }
+    }
+
+    /// The same file with a blank for each byte but the line breaks, so that a report has nothing to quote.
+    pub(super) fn blanked(&self) -> &Arc<Self> {
+        let blank = |byte: u8| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
+        self.blanked.get_or_init(|| Self::new(&self.path, self.text.bytes().map(blank).collect(), self.origin.clone()))
     }
 
     fn index(&self) -> &LineIndex {

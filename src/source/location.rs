@@ -61,6 +61,12 @@ impl Location {
         }
     }
 
+    /// The same place without its text, if that is withheld.
+    pub fn redacted(&self) -> Option<Self> {
+        let outer = self.file.is_withheld().then(|| self.outermost())?;
+        Some(Self { file: Arc::clone(outer.file.blanked()), ..outer })
+    }
+
     fn key(&self) -> (&str, usize, usize) {
         (&self.file.path, self.range.start, self.range.end)
     }

@@ -8,4 +8,4 @@ mod problem;
 pub use file::{Encoding, Origin, SourceFile, slashed};
 pub use lines::Position;
 pub use location::Location;
-pub use problem::Problem;
+pub use problem::{Problem, WITHHELD};

@@ -2,6 +2,9 @@
 
 use super::Location;
 
+pub const WITHHELD: &str =
+    "The file is outside the repository, so its text is shown only if `--config` names the settings.";
+
 /// Something that kept synclint from doing its job. Any problem makes the exit code 2.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
@@ -14,8 +17,12 @@ impl Problem {
         Self { location: None, message: message.into() }
     }
 
+    /// A message may quote the text that it is about, so there is none for text that is withheld.
     pub fn at(location: Location, message: impl Into<String>) -> Self {
-        Self { location: Some(location), message: message.into() }
+        match location.redacted() {
+            Some(place) => Self { location: Some(place), message: format!("this cannot be read. {WITHHELD}") },
+            None => Self { location: Some(location), message: message.into() },
+        }
     }
 }
 

@@ -17,6 +17,9 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Baseline {
     version: u32,
     findings: Vec<BaselineEntry>,
+    /// Its entries must not be shown, so none is listed as left over.
+    #[serde(skip)]
+    is_withheld: bool,
 }
 
 /// Only the fingerprint and the severity are matched. The rest is for whoever reviews the file.
@@ -48,7 +51,7 @@ impl Baseline {
         };
         let mut findings: Vec<BaselineEntry> = findings.into_iter().map(entry).collect();
         findings.sort();
-        Self { version: FORMAT_VERSION, findings }
+        Self { version: FORMAT_VERSION, findings, is_withheld: false }
     }
 
     /// Takes over the entries of `old` that were neither found again nor found to be gone, and counts them.
@@ -66,7 +69,7 @@ impl Baseline {
         let (baseline, _) = read_validated::<Self>(file, FORMAT_VERSION)?;
         match baseline.version {
             0 => Err(Problem::at(Location::line(file, 1), "this is no baseline; write one with `--write-baseline`")),
-            _ => Ok(baseline),
+            _ => Ok(Self { is_withheld: file.is_withheld(), ..baseline }),
         }
     }
 
@@ -85,7 +88,8 @@ impl Baseline {
             let entry = open.get_mut(finding.fingerprint().as_str()).and_then(Vec::pop);
             entry.is_some_and(|entry| finding.severity <= entry.severity())
         });
-        let mut stale: Vec<BaselineEntry> = open.into_values().flatten().cloned().collect();
+        let mut stale: Vec<BaselineEntry> =
+            open.into_values().flatten().filter(|_| !self.is_withheld).cloned().collect();
         stale.sort();
         (new, known, stale)
     }

@@ -72,7 +72,7 @@ impl Triage<'_> {
                 && matches!(suppression.scope, Scope::Settings(_))
                 && !suppression.has_expired(self.today);
             if used.insert(suppression.identity(), true) == Some(false) && !may_match_elsewhere {
-                findings.push(suppression.unused(self.today));
+                findings.push_mut(suppression.unused(self.today)).redact();
             }
         }
 

@@ -10,15 +10,16 @@ use serde_json::Value;
 use super::json::{items, merge, text};
 use super::loaded::Loaded;
 use super::locate::{is_stand_in, repository_name};
-use super::paths::{file_name, parent, relative};
 use super::render::Job;
-use super::survey::{CHART, KUSTOMIZATIONS};
-use super::{Workspace, grouping, has_manifest_extension};
+use super::{Workspace, grouping};
 use crate::config::Settings;
 use crate::health::keys::covers;
 use crate::model::chart::{inline_values, values_in};
 use crate::model::{ApplicationInput, ClusterKey, Grouping, RemoteChart};
 use crate::source::{Location, SourceFile, slashed};
+use crate::vfs::paths::{file_name, parent, relative};
+use crate::vfs::{CHART, KUSTOMIZATIONS};
+use crate::vfs::{FileType, has_manifest_extension};
 
 const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
@@ -96,7 +97,7 @@ impl Workspace {
                 continue;
             }
             match self.locate(source, &definition.home) {
-                Ok((folder, _)) if is_prerendered || self.project.is_excluded(&folder, true) => {
+                Ok((folder, _)) if is_prerendered || self.files.repository.is_excluded(&folder, true) => {
                     loaded.folders.push(folder)
                 }
                 Ok((folder, base)) => self.add_folder(&mut loaded, definition, source, folder, base),
@@ -125,8 +126,9 @@ impl Workspace {
     ) {
         let mut values = Value::Null;
         let files = items(&source["helm"]["valueFiles"]).iter().filter_map(|file| {
-            self.bases()
-                .find_map(|base| self.project.reach(&base.join(text(file).strip_prefix('$')?.split_once('/')?.1)).ok())
+            self.bases().find_map(|base| {
+                self.files.reach_file(&base.join(text(file).strip_prefix('$')?.split_once('/')?.1)).ok()
+            })
         });
         for path in files {
             merge(&mut values, &self.read_values(&path));
@@ -190,14 +192,11 @@ impl Workspace {
     }
 
     fn add_directory(&self, loaded: &mut Loaded, options: &Value, folder: &Path) {
-        let entries = if options["recurse"] == true {
-            self.files.descendants(folder)
-        } else {
-            self.files.children(folder).to_vec()
-        };
+        let entries = self.files.contents(folder, options["recurse"] == true);
         let (include, exclude) = (text(&options["include"]), text(&options["exclude"]));
-        for (path, kind) in
-            entries.into_iter().filter(|(path, kind)| !kind.is_dir() && !self.project.is_excluded(path, false))
+        for (path, kind) in entries
+            .into_iter()
+            .filter(|(path, kind)| *kind != FileType::Folder && !self.files.repository.is_excluded(path, false))
         {
             let is_chosen = || {
                 let name = relative(folder, &path);
@@ -213,12 +212,12 @@ impl Workspace {
                 loaded
                     .application
                     .gaps
-                    .push(format!("{} is Jsonnet, which is not evaluated", self.project.name_of(&path)));
-            } else if !kind.is_file() && !self.project.reach(&path).is_ok_and(|target| target.is_file()) {
-                loaded
-                    .application
-                    .gaps
-                    .push(format!("{} is no file in the repository, and is refused", self.project.name_of(&path)));
+                    .push(format!("{} is Jsonnet, which is not evaluated", self.files.repository.name_of(&path)));
+            } else if kind != FileType::File && self.files.reach_file(&path).is_err() {
+                loaded.application.gaps.push(format!(
+                    "{} is no file in the repository, and is refused",
+                    self.files.repository.name_of(&path)
+                ));
             } else {
                 let manifest = self.files.manifest(&path);
                 if !manifest.as_ref().is_ok_and(|manifest| manifest.file.text.contains(SKIP_MARKER)) {

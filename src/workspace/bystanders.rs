@@ -4,11 +4,12 @@
 
 use std::path::Path;
 
-use super::paths::{file_name, parent};
-use super::{Workspace, has_manifest_extension};
+use super::Workspace;
 use crate::facts;
 use crate::finding::group_of;
 use crate::manifest::{Kind, Manifest};
+use crate::vfs::has_manifest_extension;
+use crate::vfs::paths::{file_name, parent};
 
 const TEST_FOLDERS: [&str; 8] =
     ["tests", "testdata", "test-data", "fixtures", "e2e", "__snapshot__", "hack", ".github"];
@@ -21,7 +22,7 @@ pub(super) fn is_in_side_folder(workspace: &Workspace, path: &Path) -> bool {
     let Some(walked) = walked.max_by_key(|folder| folder.as_os_str().len()) else { return false };
     path.ancestors().take_while(|folder| folder != walked).any(|folder| match file_name(folder) {
         "test" => !is_environment(workspace, folder),
-        "docs" => parent(folder) == workspace.project.root || !is_application(workspace, folder),
+        "docs" => parent(folder) == workspace.project.repository.root || !is_application(workspace, folder),
         "templates" | "files" => is_ansible_role(workspace, parent(folder)),
         name => TEST_FOLDERS.contains(&name) || (name.starts_with('.') && name.ends_with("-test")),
     })

@@ -4,18 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Workspace;
-use super::paths::{absolute, file_name, parent, relative, shown};
 use crate::finding::ResourceName;
 use crate::health::customizations::{Customizations, UserCheck};
 use crate::health::keys;
 use crate::source::{Location, Problem, SourceFile};
+use crate::vfs::paths::{absolute, display_path, file_name, parent, relative};
+use crate::vfs::{FileType, refuse_committed_link};
 
 /// That there is none is a problem.
 pub fn files_named(workspace: &Workspace, folder: &Path, name: &str) -> Result<Vec<PathBuf>, Problem> {
-    let below = workspace.files.descendants(&absolute(&workspace.project.cwd, folder));
+    refuse_committed_link(&workspace.files.repository.cwd, folder)?;
+    let below = workspace.files.contents(&absolute(&workspace.project.repository.cwd, folder), true);
     let files: Vec<PathBuf> = below
         .into_iter()
-        .filter(|(path, kind)| kind.is_file() && file_name(path) == name)
+        .filter(|(path, kind)| *kind == FileType::File && file_name(path) == name)
         .map(|(path, _)| path)
         .collect();
     if files.is_empty() {
@@ -27,16 +29,14 @@ pub fn files_named(workspace: &Workspace, folder: &Path, name: &str) -> Result<V
 
 /// A file that a test names. Tests come from pull requests too, so it must be in the repository.
 pub fn text_within(workspace: &Workspace, path: &Path) -> Result<Arc<SourceFile>, Problem> {
-    let real = workspace.project.reach(path).ok().filter(|real| real.is_file());
-    workspace.files.text(
-        &real.ok_or_else(|| {
-            Problem::new(format!("{} is no file in the repository", shown(&workspace.project.cwd, path)))
-        })?,
-    )
+    let real = workspace.files.reach_file(path).ok();
+    workspace.files.text(&real.ok_or_else(|| {
+        Problem::new(format!("{} is no file in the repository", display_path(&workspace.project.repository.cwd, path)))
+    })?)
 }
 
 pub fn scripts(workspace: &Workspace, folder: &Path) -> Result<Customizations, Problem> {
-    let top = absolute(&workspace.project.cwd, folder);
+    let top = absolute(&workspace.project.repository.cwd, folder);
     let check = |path: PathBuf| {
         let code = workspace.files.text(&path)?;
         let owner = ResourceName {

@@ -44,7 +44,7 @@ fn add_descendants(workspace: &Workspace, roots: &[Root], input: &mut Input) {
         let name = &loaded.application.name;
         let prefix = variant.as_ref().map(|variant| format!("{variant}/")).unwrap_or_default();
         let suffix = if namesakes.get(&(variant, name)) > Some(&1) {
-            format!(" ({})", workspace.project.name_of(home))
+            format!(" ({})", workspace.files.repository.name_of(home))
         } else {
             String::new()
         };
@@ -122,7 +122,7 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
     let is_deployed = |unit: &Unit<'_>| match unit {
         Unit::Plain(group) => group.files.iter().all(|(file, _)| {
             sources.contains(file.path.as_path())
-                || (!file.is_named && folders.contains(super::paths::parent(&file.path)))
+                || (!file.is_named && folders.contains(crate::vfs::paths::parent(&file.path)))
         }),
         other => folders.contains(other.path()),
     };
@@ -148,7 +148,8 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
         }
         add(input, &loaded, |_| ());
     }
-    let mut names: Vec<String> = left.iter().map(|index| workspace.project.name_of(units[*index].path())).collect();
+    let mut names: Vec<String> =
+        left.iter().map(|index| workspace.files.repository.name_of(units[*index].path())).collect();
     names.dedup();
     if !names.is_empty() {
         input.tally.notices.push(format!(

@@ -11,13 +11,14 @@ use serde_json::{Value, json};
 use super::Workspace;
 use super::budget::Budget;
 use super::json::{items, merge, text, text_of, weight};
-use super::paths::{file_name, parent, relative};
 use super::substitution::{Parameters, look_up, normalized};
 use crate::limits;
 use crate::manifest::Resource;
 use crate::manifest::selector::Labels;
 use crate::model::ClusterKey;
 use crate::source::SourceFile;
+use crate::vfs::FileType;
+use crate::vfs::paths::{file_name, parent, relative};
 
 pub struct Generated {
     /// With `metadata` and `spec`, as an Application has them.
@@ -259,20 +260,22 @@ impl Generators<'_> {
         let mut found: Vec<PathBuf> = Vec::new();
         for pattern in &included {
             let literal = pattern.as_str().split(['*', '?', '[']).next().unwrap_or_default();
-            let Ok(start) =
-                self.workspace.project.reach(&base.join(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
+            let Ok(start) = self
+                .workspace
+                .files
+                .reach_folder(&base.join(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
             else {
                 continue;
             };
-            let fits = |(path, kind): &(PathBuf, std::fs::FileType)| {
+            let fits = |(path, kind): &(PathBuf, FileType)| {
                 let name = relative(base, path);
                 let is_hidden = !wants_files && name.split('/').any(|part| part.starts_with('.'));
-                (if wants_files { kind.is_file() } else { kind.is_dir() })
+                (if wants_files { *kind == FileType::File } else { *kind == FileType::Folder })
                     && !is_hidden
                     && pattern.matches_with(&name, options)
                     && !excluded.iter().any(|pattern| pattern.matches_with(&name, options))
             };
-            found.extend(self.workspace.files.descendants(&start).into_iter().filter(fits).map(|(path, _)| path));
+            found.extend(self.workspace.files.contents(&start, true).into_iter().filter(fits).map(|(path, _)| path));
         }
         found.sort();
         found.dedup();

@@ -9,16 +9,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
-use super::paths::{file_name, parent};
-use super::survey::{KUSTOMIZATIONS, Survey};
-use super::walk::Listed;
+use super::survey::Survey;
 use crate::analyze::Input;
 use crate::config::AppPer;
 use crate::manifest::Manifest;
 use crate::model::{ApplicationInput, Grouping};
 use crate::source::{Location, Problem, slashed};
+use crate::vfs::InputFile;
+use crate::vfs::KUSTOMIZATIONS;
+use crate::vfs::paths::{file_name, parent};
 
-pub type PlainFile<'a> = (&'a Listed, &'a Result<Arc<Manifest>, Problem>);
+pub type PlainFile<'a> = (&'a InputFile, &'a Result<Arc<Manifest>, Problem>);
 
 /// Files that are taken to be one application.
 pub struct Group<'a> {
@@ -73,7 +74,7 @@ pub fn holds_anything((file, manifest): &PlainFile<'_>) -> bool {
 impl Group<'_> {
     pub fn application(&self, workspace: &Workspace, problems: &mut Vec<Problem>) -> ApplicationInput {
         let mut application = ApplicationInput {
-            name: workspace.project.name_of(self.path),
+            name: workspace.files.repository.name_of(self.path),
             path: slashed(self.path),
             grouping: self.grouping,
             ..ApplicationInput::default()
@@ -119,7 +120,7 @@ pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, in
 }
 
 pub fn of_stdin(workspace: &Workspace, stdin: &Arc<Manifest>, problems: &mut Vec<Problem>) -> Option<ApplicationInput> {
-    let path = slashed(&super::absolute(&workspace.project.cwd, Path::new(&stdin.file.path)));
+    let path = slashed(&crate::vfs::paths::absolute(&workspace.project.repository.cwd, Path::new(&stdin.file.path)));
     let mut application = ApplicationInput {
         name: stdin.file.path.clone(),
         path,

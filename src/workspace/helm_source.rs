@@ -8,10 +8,10 @@ use super::Workspace;
 use super::applications::Definition;
 use super::json::{items, text};
 use super::loaded::Loaded;
-use super::paths::absolute;
-use super::project::Unreachable;
 use super::render::HelmJob;
 use crate::model::chart::inline_values;
+use crate::vfs::Unreachable;
+use crate::vfs::paths::absolute;
 
 impl Workspace {
     pub(super) fn helm_job(
@@ -31,8 +31,8 @@ impl Workspace {
             written.strip_prefix('$').and_then(|rest| rest.split_once('/')),
             written.strip_prefix('/'),
         ) {
-            (Some((_, path)), _) | (_, Some(path)) => self.project.reach(&absolute(base, Path::new(path))),
-            _ => self.project.reach(&absolute(chart, Path::new(written))),
+            (Some((_, path)), _) | (_, Some(path)) => self.files.reach_file(&absolute(base, Path::new(path))),
+            _ => self.files.reach_file(&absolute(chart, Path::new(written))),
         };
         let mut value_files = Vec::new();
         for written in items(&helm["valueFiles"]).iter().map(|file| with_environment(text(file))) {
@@ -40,7 +40,7 @@ impl Workspace {
                 _ if written.contains("://") => {
                     loaded.application.gaps.push(format!("the values at {written} are remote"))
                 }
-                Ok(path) if path.is_file() => value_files.push(path),
+                Ok(path) => value_files.push(path),
                 Err(Unreachable::Outside) => {
                     return Err(format!("the values file {written} leads out of the repository, and is refused"));
                 }
@@ -61,7 +61,7 @@ impl Workspace {
         for parameter in items(&helm["fileParameters"]) {
             let written = text(&parameter["path"]);
             let path = match reach(written) {
-                Ok(path) if path.is_file() => path,
+                Ok(path) => path,
                 Err(Unreachable::Outside) => {
                     return Err(format!("the file {written} leads out of the repository, and is refused"));
                 }

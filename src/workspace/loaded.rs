@@ -35,7 +35,8 @@ impl Loaded {
     /// Takes the file that the settings name in place of rendering, if they name one.
     pub fn add_prerendered(&mut self, workspace: &Workspace, name: &str) -> bool {
         let Some(path) = workspace.project.settings.rendered.get(name).map(PathBuf::from) else { return false };
-        grouping::add_file(&mut self.application, &workspace.files.manifest(&path), true, &mut self.problems);
+        let manifest = workspace.files.named_manifest(&path, &workspace.project.named_in_settings);
+        grouping::add_file(&mut self.application, &manifest, true, &mut self.problems);
         self.sources.push(path);
         true
     }

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Workspace;
 use super::json::text;
-use super::paths::file_name;
-use super::project::Unreachable;
 use crate::text::is_placeholder;
+use crate::vfs::paths::file_name;
+use crate::vfs::{Unreachable, git};
 
 /// A URL that a tool replaces when it makes a repository from this one.
 pub(super) fn is_stand_in(url: &str) -> bool {
@@ -22,23 +22,19 @@ pub(super) fn repository_name(url: &str) -> &str {
 impl Workspace {
     /// The folders that the paths in Applications may start from.
     pub(super) fn bases(&self) -> impl Iterator<Item = &Path> {
-        let named = self
-            .project
-            .arguments
-            .iter()
-            .take(8)
-            .flat_map(|path| path.ancestors())
-            .filter(|folder| folder.starts_with(&self.project.root) && *folder != self.project.root);
-        std::iter::once(self.project.root.as_path()).chain(named)
+        let named = self.project.arguments.iter().take(8).flat_map(|path| path.ancestors()).filter(|folder| {
+            folder.starts_with(&self.project.repository.root) && *folder != self.project.repository.root
+        });
+        std::iter::once(self.project.repository.root.as_path()).chain(named)
     }
 
     fn is_this_repository(&self, url: &str) -> bool {
-        let config = std::fs::read_to_string(self.project.root.join(".git/config")).unwrap_or_default();
-        let mut remotes =
-            config.lines().filter_map(|line| line.trim().strip_prefix("url = ")).map(repository_name).peekable();
+        let repository = &self.files.repository;
+        let ask = || if repository.is_git { git::remotes(&repository.root) } else { Vec::new() };
+        let mut remotes = self.remotes.get_or_init(ask).iter().map(|url| repository_name(url)).peekable();
         remotes.peek().is_none()
             || remotes
-                .chain([file_name(&self.project.root)])
+                .chain([file_name(&self.project.repository.root)])
                 .any(|name| name.eq_ignore_ascii_case(repository_name(url)))
     }
 
@@ -53,8 +49,8 @@ impl Workspace {
         }
         let is_stand_in = is_stand_in(url);
         for base in self.bases().filter(|_| !is_stand_in || !matches!(path, "" | ".")) {
-            match self.project.reach(&base.join(path)) {
-                Ok(folder) if folder.is_dir() => return Ok((folder, base)),
+            match self.files.reach_folder(&base.join(path)) {
+                Ok(folder) => return Ok((folder, base)),
                 Err(Unreachable::Outside) => {
                     return Err(format!("the path `{path}` leads out of the repository, and is refused"));
                 }
@@ -68,8 +64,8 @@ impl Workspace {
         let endings = (known..parts.len().max(known + 1)).map(|start| parts[start..].join("/")).filter(|_| is_stand_in);
         let mut nearby = endings.flat_map(|ending| home.ancestors().map(move |folder| folder.join(&ending)));
         nearby
-            .find_map(|folder| self.project.reach(&folder).ok().filter(|folder| folder.is_dir()))
-            .map(|folder| (folder, self.project.root.as_path()))
+            .find_map(|folder| self.files.reach_folder(&folder).ok())
+            .map(|folder| (folder, self.project.repository.root.as_path()))
             .ok_or_else(elsewhere)
     }
 }

@@ -5,16 +5,12 @@ mod budget;
 mod bystanders;
 pub mod checks_folder;
 mod discovery;
-mod disk;
-mod files;
 mod generators;
-pub mod git;
 mod grouping;
 mod helm_source;
 mod json;
 mod loaded;
 mod locate;
-mod paths;
 mod project;
 mod render;
 mod roots;
@@ -23,16 +19,11 @@ mod substitution;
 mod survey;
 pub mod threads;
 mod units;
-mod walk;
 
-pub use disk::{read_file, reason, write_atomically};
-pub use files::Files;
-pub use paths::{absolute, resolved, shown};
 pub use project::Project;
 pub use render::{ORIGIN_ANNOTATION, Renderer};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-pub use walk::{Listing, has_manifest_extension, is_glob};
+use std::sync::{Arc, OnceLock};
 
 use crate::analyze::Input;
 use crate::config::ClusterFacts;
@@ -42,6 +33,8 @@ use crate::manifest::Resource;
 use crate::manifest::{Kind, Manifest};
 use crate::model::{ApplicationInput, Given, Grouping};
 use crate::source::Problem;
+use crate::vfs::paths::absolute;
+use crate::vfs::{FileList, Files, NamedBy, Revision, is_glob};
 use crate::{limits, text};
 
 /// In UTC, so that a suppression expires at one moment for the whole team.
@@ -54,29 +47,41 @@ pub struct Workspace {
     pub project: Project,
     pub files: Files,
     pub renderer: Renderer,
-    pub listing: Listing,
+    pub listing: FileList,
     pub stdin: Option<Arc<Manifest>>,
+    /// The addresses of the repository's remotes. Git is asked for them once.
+    pub remotes: OnceLock<Vec<String>>,
 }
 
 impl Workspace {
     pub fn open(project: Project, stdin: Option<Arc<Manifest>>) -> Self {
-        Self {
-            listing: Listing::of(&project.arguments, &project),
-            files: Files::new(&project.cwd),
-            renderer: Renderer::default(),
-            project,
-            stdin,
-        }
+        let files = Files::in_work_tree(project.repository.clone());
+        Self::new(project, files, stdin)
+    }
+
+    /// The same paths and settings at a revision. Paths that did not exist then are left out.
+    pub fn at_revision(mut project: Project, revision: Arc<Revision>) -> Self {
+        // A snapshot that Git does not track is the same for both revisions.
+        let cwd = &project.repository.cwd;
+        let given = project.settings.given_paths().map(|path| absolute(cwd, Path::new(path))).collect();
+        let files = Files::at_revision(project.repository.clone(), revision, given);
+        project.arguments.retain(|path| files.resolve(path).is_ok() || is_glob(path, &files));
+        Self::new(project, files, None)
+    }
+
+    fn new(project: Project, files: Files, stdin: Option<Arc<Manifest>>) -> Self {
+        let listing = FileList::of(&project.arguments, &files);
+        Self { project, files, renderer: Renderer::default(), listing, stdin, remotes: OnceLock::new() }
     }
 
     pub fn load(&self) -> Input {
         let settings = &self.project.settings;
         let mut input = Input { problems: self.listing.problems.clone(), ..Input::default() };
         input.tally.notices.clone_from(&self.listing.notices);
-        for facts in [&settings.flags, &settings.everywhere] {
-            self.read_given(facts, &mut input.given, &mut input.problems);
-        }
-        for manifest in self.read_named(&settings.health_checks, &mut input.problems) {
+        let in_settings = &self.project.named_in_settings;
+        self.read_given(&settings.flags, &NamedBy::User, &mut input.given, &mut input.problems);
+        self.read_given(&settings.everywhere, in_settings, &mut input.given, &mut input.problems);
+        for manifest in self.read_named(&settings.health_checks, in_settings, &mut input.problems) {
             input
                 .given
                 .documents
@@ -84,7 +89,7 @@ impl Workspace {
         }
         for cluster in &settings.clusters {
             let mut given = input.given.clone();
-            self.read_given(&cluster.facts, &mut given, &mut input.problems);
+            self.read_given(&cluster.facts, in_settings, &mut given, &mut input.problems);
             input.given_by_cluster.push(given);
         }
 
@@ -102,13 +107,19 @@ impl Workspace {
     }
 
     /// The files that paths stand for, with no discovery.
-    pub fn read_named(&self, paths: &[impl AsRef<Path>], problems: &mut Vec<Problem>) -> Vec<Arc<Manifest>> {
-        let paths: Vec<PathBuf> = paths.iter().map(|path| absolute(&self.project.cwd, path.as_ref())).collect();
-        let listing = Listing::of(&paths, &self.project);
+    pub fn read_named(
+        &self,
+        paths: &[impl AsRef<Path>],
+        named_by: &NamedBy,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Arc<Manifest>> {
+        let paths: Vec<PathBuf> =
+            paths.iter().map(|path| absolute(&self.project.repository.cwd, path.as_ref())).collect();
+        let listing = FileList::of(&paths, &self.files);
         problems.extend(listing.problems);
         let mut manifests = Vec::new();
         for file in &listing.files {
-            match self.files.manifest(&file.path) {
+            match self.files.named_manifest(&file.path, named_by) {
                 Ok(manifest) => {
                     problems.extend(
                         manifest
@@ -126,9 +137,9 @@ impl Workspace {
         manifests
     }
 
-    fn read_given(&self, facts: &ClusterFacts, given: &mut Given, problems: &mut Vec<Problem>) {
+    fn read_given(&self, facts: &ClusterFacts, named_by: &NamedBy, given: &mut Given, problems: &mut Vec<Problem>) {
         for (paths, objects) in [(&facts.context, &mut given.context), (&facts.snapshot, &mut given.snapshot)] {
-            for manifest in self.read_named(paths, problems) {
+            for manifest in self.read_named(paths, named_by, problems) {
                 objects.extend(manifest.resources.iter().cloned());
                 given.documents.extend(manifest.others.iter().filter(|tree| mentions_checks(tree)).cloned());
             }
@@ -162,7 +173,7 @@ impl Workspace {
             let documents: Vec<_> =
                 unused.chain(&manifest.others).filter(|tree| mentions_checks(tree)).cloned().collect();
             if !documents.is_empty() && !path.is_some_and(|path| bystanders::is_in_side_folder(self, path)) {
-                let name = path.map_or_else(|| manifest.file.path.clone(), |path| self.project.name_of(path));
+                let name = path.map_or_else(|| manifest.file.path.clone(), |path| self.files.repository.name_of(path));
                 input.applications.push(ApplicationInput {
                     name,
                     path: manifest.file.full_path(),
@@ -207,7 +218,7 @@ impl Workspace {
                 .project
                 .arguments
                 .iter()
-                .map(|path| shown(&self.project.cwd, path))
+                .map(|path| self.files.repository.display(path))
                 .chain(self.stdin.iter().map(|stdin| stdin.file.path.clone()));
             input
                 .problems

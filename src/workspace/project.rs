@@ -1,163 +1,89 @@
 //! Where a run takes place: the repository around its paths, and the settings that hold there.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use super::disk::read_file;
-use super::paths::{self, absolute, parent, shown};
-use super::survey::{CHART, KUSTOMIZATIONS};
 use crate::config::{FILE_NAME, Settings};
-use crate::source::{Problem, SourceFile, slashed};
+use crate::source::{Problem, slashed};
 use crate::triage::baseline::Baseline;
+use crate::vfs::paths::{self, absolute, parent};
+use crate::vfs::{CHART, KUSTOMIZATIONS, NamedBy, Repository, git_root, refuse_committed_link};
 
 #[derive(Clone)]
 pub struct Project {
-    pub cwd: PathBuf,
+    pub repository: Repository,
     /// The paths that were named, absolute and in order.
     pub arguments: Vec<PathBuf>,
-    /// Nothing outside this folder is read unless it is named.
-    pub root: PathBuf,
-    pub is_git: bool,
     pub settings: Settings,
-    settings_file: Option<Arc<SourceFile>>,
-    excludes: Vec<Gitignore>,
+    pub settings_path: Option<PathBuf>,
+    /// How far the paths in the settings are trusted.
+    pub named_in_settings: NamedBy,
 }
 
-pub enum Unreachable {
-    Absent,
-    Outside,
+/// Links on the way are resolved, but not the name of a file: it may stand for a pipe.
+fn real_path(cwd: &Path, path: &Path) -> Result<PathBuf, Problem> {
+    refuse_committed_link(cwd, path)?;
+    let path = absolute(cwd, path);
+    let real = match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => paths::resolved(parent(&path)).map(|folder| folder.join(name)),
+        None => paths::resolved(&path),
+    };
+    Ok(real.unwrap_or(path))
+}
+
+/// The nearest settings at or above a folder, but not above the repository.
+fn find_settings(start: &Path, git_root: Option<&Path>) -> Option<PathBuf> {
+    let folders = start.ancestors().take_while(|folder| git_root.is_none_or(|root| folder.starts_with(root)));
+    folders.map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
 }
 
 impl Project {
-    pub fn locate(cwd: &Path, arguments: &[PathBuf], settings_path: Option<&Path>) -> Result<Self, Problem> {
+    /// `config` is what `--config` names.
+    pub fn locate(cwd: &Path, arguments: &[PathBuf], config: Option<&Path>) -> Result<Self, Problem> {
         let cwd = paths::resolved(cwd).unwrap_or_else(|_| cwd.to_owned());
-        // Links on the way are resolved, but not the name itself: it may stand for a pipe.
-        let settle = |path: &PathBuf| match absolute(&cwd, path) {
-            folder if folder.is_dir() => paths::resolved(&folder).unwrap_or(folder),
-            file => paths::resolved(parent(&file))
-                .ok()
-                .zip(file.file_name())
-                .map_or_else(|| file.clone(), |(folder, name)| folder.join(name)),
-        };
-        let mut arguments: Vec<PathBuf> = arguments.iter().map(settle).collect();
+        let mut arguments = arguments.iter().map(|path| real_path(&cwd, path)).collect::<Result<Vec<_>, _>>()?;
         arguments.sort();
         arguments.dedup();
-        let first = arguments.first().unwrap_or(&cwd);
-        let common = first
-            .ancestors()
-            .find(|folder| folder.is_dir() && arguments.iter().all(|path| path.starts_with(folder)))
-            .unwrap_or(&cwd)
-            .to_owned();
+        let holds_all = |folder: &&Path| folder.is_dir() && arguments.iter().all(|path| path.starts_with(folder));
+        let common = arguments.first().unwrap_or(&cwd).ancestors().find(holds_all).unwrap_or(&cwd);
+        let git = git_root(common);
 
-        let git_root = common.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
-        let found = |start: &Path| {
-            start
-                .ancestors()
-                .take_while(|folder| git_root.as_ref().is_none_or(|root| folder.starts_with(root)))
-                .map(|folder| folder.join(FILE_NAME))
-                .find(|path| path.is_file())
+        let found = || find_settings(common, git).or_else(|| find_settings(&cwd, git));
+        let settings_path = config.map(|path| absolute(&cwd, path)).or_else(found);
+        let settings_folder = settings_path.as_deref().map(parent);
+        let named_in_settings = match settings_folder.filter(|_| config.is_none()) {
+            Some(folder) => NamedBy::FoundSettings(git_root(folder).unwrap_or(folder).to_owned()),
+            None => NamedBy::User,
         };
-        let settings_path =
-            settings_path.map(|path| absolute(&cwd, path)).or_else(|| found(&common)).or_else(|| found(&cwd));
         // An overlay or a chart that is named alone still needs its bases beside it.
-        let is_part = !arguments.contains(&common)
+        let is_part = !arguments.iter().any(|path| path == common)
             || KUSTOMIZATIONS.iter().chain([&CHART]).any(|name| common.join(name).is_file());
-        let around = settings_path
-            .as_deref()
-            .map(parent)
-            .into_iter()
-            .chain(is_part.then_some(cwd.as_path()))
-            .find(|folder| common.starts_with(folder));
-        let root = git_root.clone().unwrap_or_else(|| around.unwrap_or(&common).to_owned());
+        let mut around = settings_folder.into_iter().chain(is_part.then_some(cwd.as_path()));
+        let root = git.or_else(|| around.find(|folder| common.starts_with(folder))).unwrap_or(common);
+        let mut repository = Repository::new(cwd.clone(), root.to_owned(), git.is_some());
 
-        let settings_file = settings_path.map(|path| read_file(&path, shown(&cwd, &path))).transpose()?;
-        let mut project = Self {
-            cwd,
-            arguments,
-            root,
-            is_git: git_root.is_some(),
-            settings: Settings::default(),
-            settings_file,
-            excludes: Vec::new(),
-        };
-        if let Some(folder) = project.settings_folder().map(Path::to_owned) {
-            project.read_settings(&folder)?;
+        let mut settings = Settings::default();
+        if let Some(path) = &settings_path {
+            settings = Settings::parse(&named_in_settings.read(&cwd, path)?)?;
+            settings.anchor_paths(&slashed(parent(path)));
+            repository.exclude(parent(path), &settings.exclude)?;
         }
-        Ok(project)
-    }
-
-    /// Reads the settings as if their file stood in `folder`.
-    pub(super) fn read_settings(&mut self, folder: &Path) -> Result<(), Problem> {
-        let Some(file) = &self.settings_file else { return Ok(()) };
-        self.settings = Settings::parse(file)?;
-        self.settings.anchor_paths(&slashed(folder));
-        self.excludes.clear();
-        self.exclude(folder, &self.settings.exclude.clone())
-    }
-
-    pub fn settings_path(&self) -> Option<&Path> {
-        self.settings_file.as_ref()?.disk_path().map(PathBuf::as_path)
-    }
-
-    pub(super) fn settings_folder(&self) -> Option<&Path> {
-        self.settings_path().map(parent)
-    }
-
-    pub fn exclude(&mut self, folder: &Path, patterns: &[String]) -> Result<(), Problem> {
-        let mut builder = GitignoreBuilder::new(folder);
-        let built = patterns
-            .iter()
-            .try_for_each(|pattern| {
-                builder
-                    .add_line(None, pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern))
-                    .map(drop)
-            })
-            .and_then(|()| builder.build());
-        self.excludes.extend(
-            Some(built.map_err(|error| Problem::new(format!("cannot exclude: {error}")))?)
-                .filter(|exclude| !exclude.is_empty()),
-        );
-        Ok(())
-    }
-
-    pub fn is_excluded(&self, path: &Path, is_folder: bool) -> bool {
-        self.excludes.iter().any(|exclude| match path.starts_with(exclude.path()) {
-            true => exclude.matched_path_or_any_parents(path, is_folder).is_ignore(),
-            false => exclude.matched(path, is_folder).is_ignore(),
-        })
+        Ok(Self { repository, arguments, settings, settings_path, named_in_settings })
     }
 
     /// Whether the paths leave out some of what the settings and the baseline are about.
     pub fn is_partial_run(&self) -> bool {
-        let whole = self.settings_folder().unwrap_or(&self.root);
+        let whole = self.settings_path.as_deref().map_or(&*self.repository.root, parent);
         !self.arguments.iter().any(|argument| whole.starts_with(argument))
     }
 
+    /// The baseline that the settings name.
     pub fn baseline(&self) -> Result<Option<Baseline>, Problem> {
-        let path = self.settings.baseline.as_ref().map(|path| absolute(&self.cwd, Path::new(path)));
-        path.map(|path| Baseline::parse(&read_file(&path, shown(&self.cwd, &path))?)).transpose()
+        let path = self.settings.baseline.as_ref();
+        path.map(|path| self.read_baseline(Path::new(path), &self.named_in_settings)).transpose()
     }
 
-    /// The name of an application that is known by its path. In Git it is the same from any folder.
-    pub(super) fn name_of(&self, path: &Path) -> String {
-        if self.is_git && path.starts_with(&self.root) {
-            paths::relative(&self.root, path)
-        } else {
-            shown(&self.cwd, path)
-        }
-    }
-
-    /// Where a path really leads, if that is in the repository.
-    pub(super) fn reach(&self, path: &Path) -> Result<PathBuf, Unreachable> {
-        let is_inside = |path: &Path| {
-            path.strip_prefix(&self.root).is_ok_and(|inner| !inner.components().any(|part| part.as_os_str() == ".git"))
-        };
-        match paths::resolved(path) {
-            Ok(real) if is_inside(&real) => Ok(real),
-            Err(_) if is_inside(&absolute(&self.root, path)) => Err(Unreachable::Absent),
-            _ => Err(Unreachable::Outside),
-        }
+    pub fn read_baseline(&self, path: &Path, named_by: &NamedBy) -> Result<Baseline, Problem> {
+        let cwd = &self.repository.cwd;
+        Baseline::parse(&named_by.read(cwd, &absolute(cwd, path))?)
     }
 }

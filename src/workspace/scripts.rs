@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::disk::reason;
-use super::files::lock;
 use crate::health::lua::sandbox::Sandbox;
 use crate::health::lua::{Returned, Run, Script, ScriptRunner};
 use crate::limits;
 use crate::source::SourceFile;
+use crate::vfs::io_message;
+use crate::vfs::lock;
 
 pub const SUBCOMMAND: &str = "run-scripts";
 const OVERSTAYED: i32 = 124;
@@ -77,7 +77,7 @@ impl ScriptRunner for ScriptProcess {
         let stopped =
             |why: String| Run { result: Returned::Stopped(why), missing: Vec::new(), took: limits::SCRIPT_TIME };
         let run = match state.worker.take().map_or_else(Worker::start, Ok) {
-            Err(error) => return stopped(format!("could not be started: {}", reason(&error))),
+            Err(error) => return stopped(format!("could not be started: {}", io_message(&error))),
             Ok(mut worker) => match worker.ask(&request) {
                 Ok(run) => {
                     state.worker = Some(worker);

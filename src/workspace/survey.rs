@@ -8,20 +8,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
-use super::paths::{absolute, file_name, parent};
-use super::walk::Listed;
 use crate::analyze::Input;
 use crate::manifest::Manifest;
 use crate::source::Problem;
-
-pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-pub const CHART: &str = "Chart.yaml";
+use crate::vfs::paths::{absolute, file_name, parent};
+use crate::vfs::{CHART, InputFile, KUSTOMIZATIONS, has_manifest_extension};
 
 pub struct Survey<'a> {
     /// Every listed file that could be read, but for charts' templates.
     pub manifests: Vec<(&'a Path, Arc<Manifest>)>,
     /// The files that may be applied as they are.
-    pub plain: Vec<(&'a Listed, Result<Arc<Manifest>, Problem>)>,
+    pub plain: Vec<(&'a InputFile, Result<Arc<Manifest>, Problem>)>,
     /// Those that no other chart holds.
     pub charts: Vec<&'a Path>,
     /// Those that no other includes, and that are no components.
@@ -46,7 +43,7 @@ impl<'a> Survey<'a> {
         let is_in_chart =
             |path: &Path| !chart_parts.is_empty() && path.ancestors().any(|folder| chart_parts.contains(folder));
 
-        let read: Vec<(&Listed, Result<Arc<Manifest>, Problem>)> = files
+        let read: Vec<(&InputFile, Result<Arc<Manifest>, Problem>)> = files
             .par_iter()
             .with_max_len(2)
             .filter(|file| !is_in_chart(&file.path))
@@ -93,7 +90,7 @@ impl<'a> Survey<'a> {
         let named: FxHashSet<&Path> = named_by.values().flatten().map(PathBuf::as_path).collect();
         let beside: FxHashSet<&Path> = named
             .iter()
-            .filter(|path| super::has_manifest_extension(path))
+            .filter(|path| has_manifest_extension(path))
             .map(|path| parent(path))
             .chain(kustomizations.iter().copied())
             .collect();
@@ -110,7 +107,7 @@ impl<'a> Survey<'a> {
                 .filter(|(file, _)| {
                     file.is_named
                         || !charts.contains(parent(&file.path))
-                        || parent(&file.path) == workspace.project.root
+                        || parent(&file.path) == workspace.project.repository.root
                 })
                 .collect(),
             charts: charts

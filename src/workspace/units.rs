@@ -7,14 +7,15 @@ use serde_json::Value;
 
 use super::grouping::{self, Group, holds_anything, variant_of_values};
 use super::loaded::Loaded;
-use super::paths::file_name;
 use super::render::{HelmJob, Job};
 use super::survey::Survey;
-use super::{Workspace, bystanders, has_manifest_extension};
+use super::{Workspace, bystanders};
 use crate::analyze::Input;
 use crate::manifest::{Kind, Resource};
 use crate::model::{ApplicationInput, Grouping};
 use crate::source::slashed;
+use crate::vfs::paths::file_name;
+use crate::vfs::{FileType, has_manifest_extension};
 
 pub(super) enum Unit<'a> {
     Plain(Group<'a>),
@@ -45,7 +46,7 @@ impl Unit<'_> {
     pub fn may_define_applications(&self, workspace: &Workspace, survey: &Survey<'_>) -> bool {
         let mentions = |path: &Path| {
             has_manifest_extension(path)
-                && workspace.project.reach(path).is_ok_and(|path| path.is_file())
+                && workspace.files.reach_file(path).is_ok()
                 && workspace.files.text(path).is_ok_and(|file| mentions_application(&file.text))
         };
         match self {
@@ -54,7 +55,7 @@ impl Unit<'_> {
                 .iter()
                 .flat_map(|(_, manifest)| manifest.iter())
                 .any(|manifest| manifest.resources.iter().any(|resource| defines_applications(resource))),
-            Self::Chart { folder, .. } => workspace.files.descendants(folder).iter().any(|(path, _)| mentions(path)),
+            Self::Chart { folder, .. } => workspace.files.contents(folder, true).iter().any(|(path, _)| mentions(path)),
             Self::Kustomization(folder) => {
                 let (mut open, mut seen) = (vec![*folder], FxHashSet::default());
                 while let Some(path) = open.pop() {
@@ -99,7 +100,7 @@ impl Unit<'_> {
                 )
             }
         };
-        let name = workspace.project.name_of(self.path())
+        let name = workspace.files.repository.name_of(self.path())
             + &self.variant().map(|variant| format!(":{variant}")).unwrap_or_default();
         loaded.application = ApplicationInput {
             name: name.clone(),
@@ -144,12 +145,12 @@ pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input:
         .chain(survey.kustomizations.iter().map(|folder| Unit::Kustomization(folder)))
         .collect();
     for folder in &survey.charts {
-        let is_library = || workspace.read_values(&folder.join(super::survey::CHART))["type"] == "library";
+        let is_library = || workspace.read_values(&folder.join(crate::vfs::CHART))["type"] == "library";
         let variants: Vec<PathBuf> = workspace
             .files
             .children(folder)
             .iter()
-            .filter(|(path, kind)| kind.is_file() && variant_of_values(path).is_some())
+            .filter(|(path, kind)| *kind == FileType::File && variant_of_values(path).is_some())
             .map(|(path, _)| path.clone())
             .collect();
         let values = if variants.is_empty() { vec![None] } else { variants.into_iter().map(Some).collect() };
@@ -161,7 +162,7 @@ pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input:
         return tests;
     }
     if !tests.is_empty() {
-        let names = crate::text::list(tests.iter().map(|unit| workspace.project.name_of(unit.path())), 2);
+        let names = crate::text::list(tests.iter().map(|unit| workspace.files.repository.name_of(unit.path())), 2);
         input
             .tally
             .notices

@@ -26,13 +26,17 @@ fn string(text: &str) -> String {
             character.to_string()
         }
     };
-    Value::from(text).to_string().chars().map(escape).collect()
+    // In the log of GitHub Actions, `##[` would start a command.
+    Value::from(text).to_string().replace("##[", "##\\u005b").chars().map(escape).collect()
 }
 
 /// The chomping indicator, for a string that a literal block can hold.
 fn as_block(text: &str) -> Option<&'static str> {
     let is_legible = text.trim_end().contains('\n')
         && !text.starts_with(char::is_whitespace)
+        // A block has no escapes, and the runner of GitHub Actions obeys these.
+        && !text.contains("##[")
+        && !text.lines().any(|line| line.trim_start().starts_with("::"))
         && !text
             .contains(|character: char| (is_unprintable(character) && character != '\n') || character == '\u{feff}');
     is_legible

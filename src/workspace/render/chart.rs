@@ -9,10 +9,13 @@ use super::stage::Stage;
 use crate::limits;
 use crate::model::RemoteChart;
 use crate::source::Location;
+use crate::vfs::CHART;
+use crate::vfs::paths::file_name;
+use crate::vfs::{FileType, Unreachable};
 use crate::workspace::json::{items, merge, text};
-use crate::workspace::paths::file_name;
-use crate::workspace::project::Unreachable;
-use crate::workspace::survey::CHART;
+
+/// Links to folders, one inside the other.
+const MAX_LINKS: usize = 4;
 
 pub(super) struct ChartCopy<'s, 'a> {
     pub stage: &'s mut Stage<'a>,
@@ -31,16 +34,12 @@ impl ChartCopy<'_, '_> {
             return Err(format!("its dependencies are nested past the limit of {}", limits::APPLICATION_DEPTH));
         }
         let read = |name: &str| {
-            workspace
-                .project
-                .reach(&chart.join(name))
-                .ok()
-                .filter(|path| path.is_file())
-                .map(|path| (workspace.read_values(&path), path))
+            workspace.files.reach_file(&chart.join(name)).ok().map(|path| (workspace.read_values(&path), path))
         };
         let mut all_values = read("values.yaml").map_or(Value::Null, |(values, _)| values);
         merge(&mut all_values, values);
-        self.copy_files(chart, to, 0)?;
+        // Of a chart that Git ignores whole, as it does a downloaded one, all is copied.
+        self.copy_files(chart, to, 0, !workspace.files.is_ignored(&chart.join(CHART), FileType::File))?;
 
         for (mut description, path) in [CHART, "requirements.yaml"]
             .into_iter()
@@ -56,7 +55,7 @@ impl ChartCopy<'_, '_> {
                     .cloned()
                     .unwrap_or_else(|| serde_json::json!({}));
                 match self.local_dependency(chart, dependency)? {
-                    Some(folder) if folder.is_dir() => self.add(
+                    Some((folder, FileType::Folder)) => self.add(
                         &folder,
                         &to.join("charts").join(crate::workspace::substitution::normalized(name)),
                         format!("{prefix}charts/{key}/"),
@@ -93,11 +92,11 @@ impl ChartCopy<'_, '_> {
     }
 
     /// The folder or archive that holds a dependency.
-    fn local_dependency(&self, chart: &Path, dependency: &Value) -> Result<Option<PathBuf>, String> {
+    fn local_dependency(&self, chart: &Path, dependency: &Value) -> Result<Option<(PathBuf, FileType)>, String> {
         let (workspace, name) = (self.stage.workspace, text(&dependency["name"]));
         if let Some(path) = text(&dependency["repository"]).strip_prefix("file://") {
-            return match workspace.project.reach(&chart.join(path)) {
-                Ok(folder) if folder.is_dir() => Ok(Some(folder)),
+            return match workspace.files.reach(&chart.join(path)) {
+                Ok(found @ (_, FileType::Folder)) => Ok(Some(found)),
                 Err(Unreachable::Outside) => {
                     Err(format!("the dependency at {path} is out of the repository, and is refused"))
                 }
@@ -116,27 +115,32 @@ impl ChartCopy<'_, '_> {
         Ok(vendored
             .iter()
             .filter(|(path, _)| file_name(path) == name || is_archive(file_name(path)))
-            .find_map(|(path, _)| workspace.project.reach(path).ok()))
+            .find_map(|(path, _)| workspace.files.reach(path).ok()))
     }
 
-    fn copy_files(&mut self, folder: &Path, to: &Path, links: usize) -> Result<(), String> {
-        let workspace = self.stage.workspace;
-        for (path, kind) in workspace.files.children(folder).iter() {
-            let name = file_name(path);
-            if name == "values.schema.json" || name.is_empty() || (name.ends_with(".tgz") && !self.can_use_archives) {
+    /// `links` counts those that were followed on the way here.
+    fn copy_files(&mut self, folder: &Path, to: &Path, links: usize, heeds_ignores: bool) -> Result<(), String> {
+        let files = &self.stage.workspace.files;
+        for (path, kind) in files.children(folder).iter() {
+            let (name, is_link) = (file_name(path), *kind == FileType::Link);
+            // `helm dependency build` fills this folder, which Git usually ignores, and Argo CD runs that too.
+            let heeds_ignores = heeds_ignores && name != "charts";
+            let is_unsafe = name == "values.schema.json" || (name.ends_with(".tgz") && !self.can_use_archives);
+            if is_unsafe || name.is_empty() || (heeds_ignores && files.is_ignored(path, *kind)) {
                 continue;
             }
-            let target = if kind.is_symlink() { workspace.project.reach(path) } else { Ok(path.clone()) };
-            match target {
-                Ok(target) if !target.is_dir() => self.stage.copy(&target, &to.join(name))?,
-                Ok(target) if !kind.is_symlink() || (links < 4 && !folder.starts_with(&target)) => {
-                    self.copy_files(&target, &to.join(name), links + usize::from(kind.is_symlink()))?
+            self.stage.count_entry()?;
+            match if is_link { files.reach(path) } else { Ok((path.clone(), *kind)) } {
+                Ok((target, FileType::Folder)) if is_link && (links >= MAX_LINKS || folder.starts_with(&target)) => {}
+                Ok((target, FileType::Folder)) => {
+                    self.copy_files(&target, &to.join(name), links + usize::from(is_link), heeds_ignores)?
                 }
-                Err(Unreachable::Outside) => self.rendered.gaps.push(format!(
-                    "{} is a link out of the repository, and is refused",
-                    workspace.project.name_of(path)
-                )),
-                _ => {}
+                Ok((target, _)) => self.stage.copy(&target, &to.join(name))?,
+                Err(Unreachable::Outside) => {
+                    let name = files.repository.name_of(path);
+                    self.rendered.gaps.push(format!("{name} is a link out of the repository, and is refused"))
+                }
+                Err(Unreachable::Absent) => {}
             }
         }
         Ok(())

@@ -10,12 +10,12 @@ use super::stage::Stage;
 use super::{Rendered, tool};
 use crate::facts;
 use crate::trace::{Rendering, Source};
+use crate::vfs::CHART;
+use crate::vfs::lock;
 use crate::workspace::Workspace;
-use crate::workspace::files::lock;
 use crate::workspace::grouping::helm_source;
 use crate::workspace::json::{items, merge, text};
 use crate::workspace::substitution::normalized;
-use crate::workspace::survey::CHART;
 
 const LONGEST_RELEASE_NAME: usize = 53;
 
@@ -67,11 +67,11 @@ fn arguments(stage: &mut Stage<'_>, job: &HelmJob) -> Result<Vec<String>, String
     arguments.extend(versions.map(|version| format!("--api-versions={version}")));
     for (index, path) in job.value_files.iter().enumerate() {
         let name = format!("values-{index}.yaml");
-        stage.copy(path, &stage.root.join(&name))?;
+        stage.copy(path, &stage.root().join(&name))?;
         arguments.push(format!("--values={name}"));
     }
     if job.values.is_object() {
-        stage.write(&stage.root.join("inline.yaml"), &job.values.to_string())?;
+        stage.write(&stage.root().join("inline.yaml"), &job.values.to_string())?;
         arguments.push("--values=inline.yaml".to_owned());
     }
     for (name, value, is_string) in &job.parameters {
@@ -92,10 +92,10 @@ pub(super) fn render(workspace: &Workspace, job: &HelmJob, rendered: &mut Render
     let tools = workspace.renderer.tools();
     let mut stage = Stage::new(workspace)?;
     let description = workspace
-        .project
-        .reach(&job.chart.join(CHART))
+        .files
+        .reach_file(&job.chart.join(CHART))
         .map_err(|_| format!("its {CHART} is out of the repository, and is refused"))?;
-    let (can_use_archives, place) = (tools.helm_skips_schemas(&stage), stage.root.join("chart"));
+    let (can_use_archives, place) = (tools.helm_skips_schemas(&stage), stage.root().join("chart"));
     let mut copy = ChartCopy { stage: &mut stage, rendered, folders: Vec::new(), can_use_archives };
     copy.add(&job.chart, &place, String::new(), &given_values(workspace, job))?;
     let mut folders = copy.folders;
@@ -104,7 +104,8 @@ pub(super) fn render(workspace: &Workspace, job: &HelmJob, rendered: &mut Render
     let arguments = arguments(&mut stage, job)?;
     rendered.inputs.append(&mut stage.copied);
     let helm = tools.helm.as_ref().ok_or("helm is not on the PATH")?;
-    let output = tool::read_output(tool::run(&stage, helm, &arguments)?, workspace.project.name_of(&job.chart));
+    let output =
+        tool::read_output(tool::run(&stage, helm, &arguments)?, workspace.files.repository.name_of(&job.chart));
     rendered.gaps.extend(
         output
             .broken
@@ -117,11 +118,7 @@ pub(super) fn render(workspace: &Workspace, job: &HelmJob, rendered: &mut Render
     let template_of = |source: &str| {
         let (_, below_top) = source.split_once('/')?;
         let path = folders.iter().find_map(|(prefix, folder)| Some(folder.join(below_top.strip_prefix(prefix)?)))?;
-        workspace
-            .files
-            .text(&workspace.project.reach(&path).ok().filter(|path| path.is_file())?)
-            .ok()
-            .map(Source::Template)
+        workspace.files.text(&workspace.files.reach_file(&path).ok()?).ok().map(Source::Template)
     };
     // Helm names the file once for all the documents of a CRD file.
     let mut source = None;

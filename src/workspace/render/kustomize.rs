@@ -10,9 +10,10 @@ use super::stage::Stage;
 use super::{Rendered, tool};
 use crate::source::SourceFile;
 use crate::trace::{Rendering, Source};
+use crate::vfs::KUSTOMIZATIONS;
+use crate::vfs::paths::absolute;
+use crate::workspace::Workspace;
 use crate::workspace::json::{items, merge, text};
-use crate::workspace::survey::KUSTOMIZATIONS;
-use crate::workspace::{Workspace, absolute};
 use crate::yaml;
 
 pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
@@ -142,14 +143,13 @@ pub(super) fn render(
         let manifests = resources.iter().filter_map(|path| workspace.files.manifest(path).ok());
         rendered.problems.extend(manifests.flat_map(|manifest| manifest.broken.clone()));
     }
-    let output = tool::read_output(built?, workspace.project.name_of(folder));
+    let output = tool::read_output(built?, workspace.files.repository.name_of(folder));
     rendered.gaps.extend(output.broken.iter().map(|problem| format!("in kustomize's output, {}", problem.message)));
 
     let origin = |resource: &Arc<crate::manifest::Resource>| {
         let note = yaml::read_one(&resource.annotation(ORIGIN_ANNOTATION).embedded()).ok()?;
         let path = note.root().get("path").or(note.root().get("configuredIn")).name()?;
-        let path =
-            workspace.project.reach(&absolute(folder, Path::new(path.as_ref()))).ok().filter(|path| path.is_file())?;
+        let path = workspace.files.reach_file(&absolute(folder, Path::new(path.as_ref()))).ok()?;
         workspace.files.manifest(&path).ok().map(Source::Manifest)
     };
     let entry = workspace.files.child_named(folder, &KUSTOMIZATIONS).ok_or("its kustomization has gone")?;

@@ -19,13 +19,13 @@ pub use helm::HelmJob;
 pub use kustomize::ORIGIN_ANNOTATION;
 
 use super::Workspace;
-use super::files::lock;
-use super::paths::parent;
-use super::survey::CHART;
 use crate::manifest::Kind;
 use crate::model::{Given, RemoteChart};
 use crate::source::Problem;
 use crate::trace::Rendering;
+use crate::vfs::CHART;
+use crate::vfs::lock;
+use crate::vfs::paths::parent;
 
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);

@@ -1,64 +1,67 @@
 //! A temporary folder that holds only files which were checked to be in the repository.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use crate::limits;
+use crate::vfs::io_message;
+use crate::vfs::temporary::TemporaryFolder;
 use crate::workspace::Workspace;
-use crate::workspace::disk::reason;
-use crate::workspace::paths::{parent, resolved};
-
-/// Links can make a small tree endless.
-const MOST_FILES: usize = 20_000;
 
 pub(super) struct Stage<'a> {
     pub workspace: &'a Workspace,
-    _folder: TempDir,
-    pub root: PathBuf,
+    pub folder: TemporaryFolder,
     pub copied: Vec<PathBuf>,
+    entries: usize,
+    bytes: u64,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self, String> {
-        let cannot = |error: std::io::Error| format!("cannot make a temporary folder: {}", reason(&error));
-        let folder = tempfile::Builder::new().prefix("synclint").tempdir().map_err(cannot)?;
-        Ok(Self { workspace, root: resolved(folder.path()).map_err(cannot)?, _folder: folder, copied: Vec::new() })
+        let folder = TemporaryFolder::new()
+            .map_err(|error| format!("cannot make a temporary folder: {}", io_message(&error)))?;
+        Ok(Self { workspace, folder, copied: Vec::new(), entries: 0, bytes: 0 })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.folder.path
     }
 
     /// Where a path of the repository has its copy.
     pub fn place_of(&self, path: &Path) -> PathBuf {
-        self.root.join("repository").join(path.strip_prefix(&self.workspace.project.root).unwrap_or(Path::new("")))
+        let inner = path.strip_prefix(&self.workspace.files.repository.root).unwrap_or(Path::new(""));
+        self.root().join("repository").join(inner)
     }
 
     pub fn write(&self, to: &Path, content: &str) -> Result<(), String> {
-        fs::create_dir_all(parent(to))
-            .and_then(|()| fs::write(to, content))
-            .map_err(|error| format!("cannot write a temporary file: {}", reason(&error)))
+        let written = self.folder.write(to, content.as_bytes());
+        written.map_err(|error| format!("cannot write a temporary file: {}", io_message(&error)))
     }
 
-    /// `from` has been through `Project::reach`.
+    /// Counts a file, folder or link that is met, whether or not anything is copied for it.
+    pub fn count_entry(&mut self) -> Result<(), String> {
+        self.entries += 1;
+        match self.entries > limits::RENDER_FILES {
+            true => Err(format!("it is past the limit of {} files for one render", limits::RENDER_FILES)),
+            false => Ok(()),
+        }
+    }
+
+    /// `from` has been through `Files::reach`.
     pub fn copy(&mut self, from: &Path, to: &Path) -> Result<(), String> {
-        let name = self.workspace.project.name_of(from);
-        if self.copied.len() >= MOST_FILES {
-            return Err(format!("it is past the limit of {MOST_FILES} files for one render"));
-        }
+        let files = &self.workspace.files;
+        let cannot = |error| format!("cannot copy {}: {}", files.repository.name_of(from), io_message(&error));
         self.copied.push(from.to_owned());
-        if let Some(file) = self.workspace.files.replacement(from) {
-            return self.write(to, &file.text);
+        let bytes = files.bytes(from).map_err(cannot)?;
+        self.bytes += bytes.len() as u64;
+        if self.bytes > limits::RENDER_BYTES {
+            return Err(format!("it is past the limit of {} MiB of files for one render", limits::RENDER_BYTES >> 20));
         }
-        if !from.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= limits::FILE_BYTES) {
-            return Err(format!("{name} is not a regular file within the limit of {} MiB", limits::FILE_BYTES >> 20));
-        }
-        fs::create_dir_all(parent(to))
-            .and_then(|()| fs::write(to, fs::read(from)?))
-            .map_err(|error| format!("cannot copy {name}: {}", reason(&error)))
+        self.folder.write(to, &bytes).map_err(cannot)
     }
 
     /// A tool's message, without the temporary paths that would differ from run to run.
     pub fn without_paths(&self, message: &str) -> String {
-        let root = self.root.to_string_lossy();
+        let root = self.root().to_string_lossy();
         message.replace(&format!("{root}/repository/"), "").replace(&format!("{root}/"), "").replace(&*root, "")
     }
 }

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::{Current, TreeCopy};
 use crate::model::RemoteChart;
+use crate::vfs::CHART;
+use crate::vfs::Unreachable;
 use crate::workspace::json::{items, merge, text};
-use crate::workspace::project::Unreachable;
 use crate::workspace::render::helm::{self, HelmJob};
-use crate::workspace::survey::CHART;
 
 impl TreeCopy<'_, '_> {
     /// kustomize is never let run helm. A local chart is rendered here and put in as a resource.
@@ -20,14 +20,14 @@ impl TreeCopy<'_, '_> {
         globals: &Value,
     ) -> Result<Option<Value>, String> {
         let (workspace, name) = (self.stage.workspace, text(&entry["name"]));
-        let local = |path: PathBuf| workspace.project.reach(&path).ok();
+        let local = |path: PathBuf| workspace.files.reach_folder(&path).ok();
         let files = std::iter::once(&entry["valuesFile"])
             .chain(items(&entry["additionalValuesFiles"]))
             .filter_map(Value::as_str);
         let (mut value_files, mut unread) = (Vec::new(), Vec::new());
         for file in files {
-            match workspace.project.reach(&current.folder.join(file)) {
-                Ok(path) if path.is_file() => value_files.push(path),
+            match workspace.files.reach_file(&current.folder.join(file)) {
+                Ok(path) => value_files.push(path),
                 Err(Unreachable::Outside) => unread.push(format!("{file} is out of the repository, and is refused")),
                 _ => unread.push(format!("the values file {file} is not in this repository")),
             }
@@ -37,7 +37,7 @@ impl TreeCopy<'_, '_> {
         let Some(chart) = [home.join(format!("{name}-{}", text(&entry["version"]))).join(name), home.join(name)]
             .into_iter()
             .filter_map(local)
-            .find(|chart| chart.join(CHART).is_file())
+            .find(|chart| workspace.files.child_named(chart, &[CHART]).is_some())
         else {
             let mut values = json!({});
             value_files

@@ -18,12 +18,12 @@ use crate::limits;
 use crate::model::RemoteChart;
 use crate::source::Location;
 use crate::trace::kustomize::{Patch, Target};
+use crate::vfs::KUSTOMIZATIONS;
+use crate::vfs::paths::{absolute, file_name, relative};
+use crate::vfs::{FileType, Unreachable};
 use crate::workspace::json::{items, text};
-use crate::workspace::paths::{absolute, file_name, relative};
-use crate::workspace::project::Unreachable;
 use crate::workspace::render::Rendered;
 use crate::workspace::render::stage::Stage;
-use crate::workspace::survey::KUSTOMIZATIONS;
 use crate::yaml::{self, Tree};
 
 pub(super) struct Copied {
@@ -62,7 +62,7 @@ impl TreeCopy<'_, '_> {
     /// `options` are an Application's, for the top one.
     pub fn add(&mut self, folder: &Path, options: &Value) -> Result<(), String> {
         let workspace = self.stage.workspace;
-        let name = workspace.project.name_of(folder);
+        let name = workspace.files.repository.name_of(folder);
         if self.open.iter().any(|open| open == folder) || self.open.len() > limits::NESTING {
             return Err(format!("the kustomization in {name} includes itself"));
         }
@@ -74,10 +74,9 @@ impl TreeCopy<'_, '_> {
             .child_named(folder, &KUSTOMIZATIONS)
             .ok_or_else(|| format!("{name} has no kustomization"))?;
         let path = workspace
-            .project
-            .reach(&path)
+            .files
+            .reach_file(&path)
             .ok()
-            .filter(|path| path.is_file())
             .ok_or_else(|| format!("the kustomization in {name} is out of the repository, and is refused"))?;
         self.rendered.inputs.push(path.clone());
         let tree = workspace.files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|problem| {
@@ -179,8 +178,9 @@ impl TreeCopy<'_, '_> {
     }
 
     /// `None` with a gap for what is remote or outside.
-    fn reach(&mut self, current: &Current<'_>, written: &str) -> Result<Option<PathBuf>, String> {
-        match self.stage.workspace.project.reach(&current.folder.join(written)) {
+    fn reach(&mut self, current: &Current<'_>, written: &str) -> Result<Option<(PathBuf, FileType)>, String> {
+        self.stage.count_entry()?;
+        match self.stage.workspace.files.reach(&current.folder.join(written)) {
             Ok(path) => return Ok(Some(path)),
             Err(_) if is_remote(written) => {
                 let location = current.tree.file.text.find(written).map_or(0..0, |start| start..start + written.len());
@@ -207,12 +207,12 @@ impl TreeCopy<'_, '_> {
     }
 
     fn file(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, String> {
-        self.reach(current, written)?.map(|path| self.copied(current, &path)).transpose()
+        self.reach(current, written)?.map(|(path, _)| self.copied(current, &path)).transpose()
     }
 
     fn resource(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, String> {
-        let Some(path) = self.reach(current, written)? else { return Ok(None) };
-        if path.is_dir() {
+        let Some((path, kind)) = self.reach(current, written)? else { return Ok(None) };
+        if kind == FileType::Folder {
             return self.add(&path, &Value::Null).map(|()| Some(format!("./{}", relative(current.folder, &path))));
         }
         self.resources.push(path.clone());
@@ -229,7 +229,7 @@ impl TreeCopy<'_, '_> {
         let mut entry = with_known_keys(entry, &["path", "patch", "target", "options"])?;
         let (file, written_in) = match entry.remove("path").filter(|path| path != "") {
             Some(path) => {
-                let Some(path) = self.reach(current, text(&path))?.filter(|path| path.is_file()) else {
+                let Some((path, FileType::File)) = self.reach(current, text(&path))? else {
                     return Ok(None);
                 };
                 self.rendered.inputs.push(path.clone());

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::keys::with_known_keys;
 use super::{Current, TreeCopy};
 use crate::source::SourceFile;
+use crate::vfs::FileType;
 use crate::yaml::{self, Tree};
 
 impl TreeCopy<'_, '_> {
@@ -37,8 +38,8 @@ impl TreeCopy<'_, '_> {
             true => Some(SourceFile::unnamed(written)),
             false => self
                 .reach(current, written)?
-                .filter(|path| path.is_file())
-                .and_then(|path| self.stage.workspace.files.text(&path).ok()),
+                .filter(|(_, kind)| *kind == FileType::File)
+                .and_then(|(path, _)| self.stage.workspace.files.text(&path).ok()),
         };
         // What is kept is written out from what was checked, so that kustomize cannot read it another way.
         let check = |tree: Arc<Tree>| {

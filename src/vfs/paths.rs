@@ -35,7 +35,7 @@ pub fn relative(from: &Path, to: &Path) -> String {
 }
 
 /// As reports show a path: relative, unless it has next to nothing in common with where we are.
-pub fn shown(cwd: &Path, path: &Path) -> String {
+pub fn display_path(cwd: &Path, path: &Path) -> String {
     if let Some(inner) = below(cwd, path) {
         return inner;
     }

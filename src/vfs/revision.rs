@@ -1,0 +1,190 @@
+//! The files of a Git revision, read from its objects. Nothing is checked out.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::disk::{self, FileType, read_limited};
+use super::paths::{parent, relative};
+use super::{git, lock};
+
+/// Linux follows as many.
+const MAX_LINKS: usize = 40;
+
+struct Entry {
+    kind: FileType,
+    object: String,
+}
+
+/// One `git cat-file --batch` serves all the files.
+struct Objects {
+    git: Child,
+    requests: ChildStdin,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Objects {
+    fn start(root: &Path) -> io::Result<Self> {
+        let mut command = git::command(root).map_err(io::Error::other)?;
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut git = command.spawn()?;
+        let (requests, answers) = git.stdin.take().zip(git.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { git, requests, answers: BufReader::new(answers) })
+    }
+
+    /// `None` if the clone lacks it. After that, or an error, no more can be read.
+    fn read(&mut self, object: &str) -> io::Result<Option<Vec<u8>>> {
+        self.requests.write_all(format!("{object}\n").as_bytes())?;
+        let mut header = String::new();
+        self.answers.read_line(&mut header)?;
+        let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse().ok()) else { return Ok(None) };
+        let bytes = read_limited((&mut self.answers).take(size), size)?;
+        self.answers.read_exact(&mut [0])?;
+        Ok(Some(bytes))
+    }
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        let _ = self.git.kill().and_then(|()| self.git.wait());
+    }
+}
+
+/// Its files have the paths that they would have in the work tree.
+pub struct Revision {
+    root: PathBuf,
+    entries: FxHashMap<PathBuf, Entry>,
+    children: FxHashMap<PathBuf, Vec<(PathBuf, FileType)>>,
+    objects: Mutex<Option<Objects>>,
+    /// The first file that was asked for and whose content the clone lacks.
+    lacking: OnceLock<PathBuf>,
+}
+
+fn commit_named(root: &Path, name: &str) -> Result<String, String> {
+    let is_shallow = git::run(root, &["rev-parse", "--is-shallow-repository"])?.trim() == "true";
+    match git::run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]) {
+        Ok(commit) => Ok(commit.trim().to_owned()),
+        Err(_) if is_shallow => Err("this shallow clone does not have it. Run `git fetch --unshallow`, \
+             or check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
+            .to_owned()),
+        Err(_) => Err("Git knows no such revision. Check its name, or run `git fetch`; \
+             a remote branch is named like `origin/main`"
+            .to_owned()),
+    }
+}
+
+fn not_fetched(what: &str) -> String {
+    format!(
+        "this partial clone lacks {what}, and synclint fetches nothing. \
+         Run `git diff` against that revision first, which does, or clone without `--filter`"
+    )
+}
+
+/// A line of `git ls-tree`. A submodule is an empty folder. Git itself checks out no `..` and no `.git`.
+fn parse_entry(line: &str) -> Option<(&str, Entry)> {
+    let (description, path) = line.split_once('\t')?;
+    let (mode, object) = (description.split(' ').next()?, description.rsplit(' ').next()?);
+    let kind = match mode {
+        "040000" | "160000" => FileType::Folder,
+        "120000" => FileType::Link,
+        _ => FileType::File,
+    };
+    let is_plain = path.split('/').all(|name| !matches!(name, "" | "." | ".." | ".git"));
+    is_plain.then(|| (path, Entry { kind, object: object.to_owned() }))
+}
+
+impl Revision {
+    pub fn open(root: &Path, name: &str) -> Result<Self, String> {
+        let commit = commit_named(root, name)?;
+        let listed = git::run(root, &["ls-tree", "-r", "-t", "-z", "--full-tree", &commit])
+            .map_err(|_| not_fetched("its folders"))?;
+        let mut revision = Self {
+            root: root.to_owned(),
+            entries: FxHashMap::default(),
+            children: FxHashMap::default(),
+            objects: Mutex::default(),
+            lacking: OnceLock::new(),
+        };
+        for (path, entry) in listed.split_terminator('\0').filter_map(parse_entry) {
+            let path = root.join(path);
+            revision.children.entry(parent(&path).to_owned()).or_default().push((path.clone(), entry.kind));
+            revision.entries.insert(path, entry);
+        }
+        Ok(revision)
+    }
+
+    /// Says why, if a file that was asked for could not be given.
+    pub fn check_complete(&self) -> Result<(), String> {
+        self.lacking.get().map_or(Ok(()), |path| Err(not_fetched(&relative(&self.root, path))))
+    }
+
+    fn content(&self, path: &Path, entry: &Entry) -> io::Result<Vec<u8>> {
+        let mut idle = lock(&self.objects);
+        let mut objects = idle.take().map_or_else(|| Objects::start(&self.root), Ok)?;
+        let Some(bytes) = objects.read(&entry.object)? else {
+            self.lacking.get_or_init(|| path.to_owned());
+            return Err(io::Error::other("the clone lacks it"));
+        };
+        *idle = Some(objects);
+        Ok(bytes)
+    }
+
+    /// With links followed. What lies outside the repository is the disk's.
+    pub(super) fn resolve(&self, path: &Path) -> io::Result<(PathBuf, FileType)> {
+        let mut path = path.to_owned();
+        for _ in 0..MAX_LINKS {
+            match self.first_link(&path)? {
+                (real, None) if real == self.root => return Ok((real, FileType::Folder)),
+                (real, None) => match self.entries.get(&real) {
+                    Some(entry) => return Ok((real, entry.kind)),
+                    None => return disk::resolve(&real),
+                },
+                (link, Some((entry, rest))) => {
+                    let target = String::from_utf8_lossy(&self.content(&link, entry)?).into_owned();
+                    path = parent(&link).join(target).join(rest);
+                }
+            }
+        }
+        Err(io::Error::other("too many levels of links"))
+    }
+
+    /// Follows a path to its end, or to its first link, which comes with what is left of the path.
+    fn first_link(&self, path: &Path) -> io::Result<(PathBuf, Option<(&Entry, PathBuf)>)> {
+        let (mut reached, mut components) = (PathBuf::new(), path.components());
+        while let Some(component) = components.next() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => _ = reached.pop(),
+                other => reached.push(other),
+            }
+            match self.entries.get(&reached) {
+                Some(entry) if entry.kind == FileType::Link => {
+                    return Ok((reached, Some((entry, components.collect()))));
+                }
+                None if reached.starts_with(&self.root) && reached != self.root => {
+                    return Err(io::Error::new(io::ErrorKind::NotFound, "the revision has no such file"));
+                }
+                _ => {}
+            }
+        }
+        Ok((reached, None))
+    }
+
+    pub(super) fn list(&self, folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
+        let (real, _) = self.resolve(folder)?;
+        let children = self.children.get(&real).into_iter().flatten();
+        Ok(children.filter_map(|(path, kind)| Some((folder.join(path.file_name()?), *kind))).collect())
+    }
+
+    pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (real, _) = self.resolve(path)?;
+        match self.entries.get(&real) {
+            Some(entry) if entry.kind == FileType::File => self.content(&real, entry),
+            Some(_) => Err(io::Error::other("it is not a regular file")),
+            None => disk::read_regular(&real),
+        }
+    }
+}
