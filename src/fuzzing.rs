@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::analyze::{Analyzer, Input};
 use crate::config::Settings;
+use crate::fleet::Application;
 use crate::health::lua::{Returned, Run, Script, ScriptRunner};
 use crate::manifest::Manifest;
-use crate::model::ApplicationInput;
 use crate::report::plan::PlanFormat;
 use crate::report::{Format, Style};
 use crate::source::{Origin, SourceFile};
@@ -41,7 +41,7 @@ pub fn reader(bytes: &[u8]) {
 pub fn analysis(bytes: &[u8]) {
     let manifest = Manifest::read(file(bytes));
     let application =
-        ApplicationInput { resources: manifest.resources, documents: manifest.others, ..ApplicationInput::default() };
+        Application { resources: manifest.resources, documents: manifest.others, ..Application::default() };
     let input = Input { applications: vec![application], problems: manifest.broken, ..Input::default() };
     let mut settings = Settings::default();
     settings.flags.cluster = ["kind", "k3s"].get(bytes.len() % 3).map(|preset| (*preset).to_owned());

@@ -21,15 +21,19 @@ mod facts;
 
 mod config;
 
+mod argo;
+
 mod health;
+
+mod source_map;
+
+mod fleet;
 
 mod model;
 
 mod rules;
 
 mod forecast;
-
-mod trace;
 
 mod triage;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Tally;
 use crate::config::Settings;
 use crate::finding::Finding;
+use crate::fleet::{Application, Coverage, Grouping};
 use crate::forecast::Forecast;
-use crate::model::{ApplicationInput, Coverage, Grouping};
 use crate::source::Problem;
 use crate::triage::baseline::BaselineEntry;
 
@@ -20,7 +20,7 @@ pub struct ApplicationSummary {
 }
 
 impl ApplicationSummary {
-    pub(super) fn of(application: &ApplicationInput) -> Self {
+    pub(super) fn of(application: &Application) -> Self {
         Self {
             name: application.name.clone(),
             grouping: application.grouping,

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Checked, Input};
-use crate::model::{ApplicationInput, Evidence};
+use crate::fleet::Application;
+use crate::model::Evidence;
 use crate::yaml::Tree;
 
 pub(super) struct Cached {
-    input: ApplicationInput,
+    input: Application,
     pub evidence: Arc<Evidence>,
     pub checked: Checked,
 }
@@ -25,13 +26,13 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub(super) fn unchanged(&self, application: &ApplicationInput) -> Option<&Cached> {
+    pub(super) fn unchanged(&self, application: &Application) -> Option<&Cached> {
         self.by_name.get(&application.name).filter(|cached| cached.input.is_same_as(application))
     }
 
     /// Whether every cluster has what it had, so that an unchanged application needs no new check.
     pub(super) fn has_same_clusters(&self, input: &Input, evidence: &[Arc<Evidence>]) -> bool {
-        let lends_the_same = |(application, evidence): (&ApplicationInput, &Arc<Evidence>)| {
+        let lends_the_same = |(application, evidence): (&Application, &Arc<Evidence>)| {
             self.by_name.get(&application.name).is_some_and(|cached| {
                 Arc::ptr_eq(&cached.evidence, evidence)
                     || (cached.input.cluster == application.cluster && cached.evidence.says_the_same_as(evidence))

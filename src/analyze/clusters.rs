@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::Input;
 use crate::config::Settings;
-use crate::model::{ApplicationInput, Cluster, ClusterKey, Declared, Evidence, Existing, Grouping};
+use crate::fleet::{Application, ClusterKey, Grouping};
+use crate::model::{Cluster, Declared, Evidence, Existing};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Membership<'a> {
@@ -45,7 +46,7 @@ pub(super) struct Clusters<'a> {
 
 impl<'a> Clusters<'a> {
     pub fn new(input: &'a Input, evidence: &'a [Arc<Evidence>], settings: &'a Settings) -> Self {
-        let membership = |application: &'a ApplicationInput| {
+        let membership = |application: &'a Application| {
             let destination = application.cluster.as_ref().map(|key| key.destination.as_str());
             let stated = settings
                 .cluster_of(&application.name, &application.path, destination)
@@ -83,7 +84,7 @@ impl<'a> Clusters<'a> {
         }
     }
 
-    pub fn of(&self, index: usize, application: &ApplicationInput) -> Cluster<'_> {
+    pub fn of(&self, index: usize, application: &Application) -> Cluster<'_> {
         let (membership, own) = (&self.memberships[index], &*self.evidence[index]);
         let pooled = self.pooled.get(membership);
         Cluster {

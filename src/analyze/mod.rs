@@ -6,23 +6,23 @@
 mod analysis;
 mod cache;
 mod clusters;
-mod input;
 pub mod since;
 
 pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
 use self::clusters::Clusters;
-pub use self::input::{Input, Tally};
 use crate::finding::{Finding, ResourceName};
+use crate::fleet::{Application, Grouping};
+pub use crate::fleet::{Input, Tally};
 use crate::forecast::{Forecast, forecast};
 use crate::health::lua::ScriptRunner;
 use crate::limits;
 use crate::manifest::Resource;
-use crate::model::{App, ApplicationInput, Cluster, Evidence, Grouping};
+use crate::model::{App, Cluster, Evidence};
 use crate::rules;
 use crate::source::{Origin, Problem, SourceFile};
-use crate::trace::Tracer;
+use crate::source_map::Tracer;
 use crate::triage::suppression::Suppression;
 use crate::triage::{Candidate, Triage};
 use rayon::prelude::*;
@@ -52,7 +52,7 @@ impl Analyzer<'_> {
         let unchanged: Vec<Option<&Cached>> =
             input.applications.iter().map(|application| cache.as_ref()?.unchanged(application)).collect();
 
-        let summarize = |(application, cached): (&ApplicationInput, &Option<&Cached>)| match cached {
+        let summarize = |(application, cached): (&Application, &Option<&Cached>)| match cached {
             Some(cached) => Arc::clone(&cached.evidence),
             None => Arc::new(Evidence::of_application(application, settings)),
         };
@@ -62,7 +62,7 @@ impl Analyzer<'_> {
         let has_same_clusters = cache.as_ref().is_some_and(|cache| cache.has_same_clusters(input, &evidence));
 
         let tracer = Tracer::new(&input.renderings);
-        let check = |(index, application): (usize, &ApplicationInput)| match unchanged[index] {
+        let check = |(index, application): (usize, &Application)| match unchanged[index] {
             Some(cached) if has_same_clusters => (cached.checked.clone(), true),
             _ => (self.check(application, &clusters.of(index, application), &tracer), false),
         };
@@ -74,7 +74,7 @@ impl Analyzer<'_> {
         Analysis { assumptions: clusters.assumptions(), ..self.gather(input, checked, &tracer) }
     }
 
-    fn check(&self, application: &ApplicationInput, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
+    fn check(&self, application: &Application, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
         let app = App::new(application, self.triage.settings, cluster, self.runner);
         let mut results = rules::run(&app);
         for finding in &mut results.findings {
@@ -163,7 +163,7 @@ fn candidates(input: &Input, checked: Vec<Checked>) -> impl Iterator<Item = Cand
 }
 
 /// Comments are read from the sources, since renderers drop or multiply them.
-fn suppressions(application: &ApplicationInput, tracer: &Tracer<'_>) -> Vec<Result<Suppression, Problem>> {
+fn suppressions(application: &Application, tracer: &Tracer<'_>) -> Vec<Result<Suppression, Problem>> {
     let name = &application.name;
     let mut found = Vec::new();
     let mut others: Vec<&Arc<SourceFile>> = application.documents.iter().map(|tree| &tree.file).collect();

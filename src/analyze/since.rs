@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analysis, Analyzer, Input};
 use crate::finding::{Effect, Finding, Severity};
+use crate::fleet::Coverage;
 use crate::manifest::annotations::Directions;
-use crate::model::Coverage;
 use crate::text;
 use crate::triage::baseline::Baseline;
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{arguments, output};
 use crate::analyze::{Analysis, Input};
-use crate::model::Coverage;
+use crate::fleet::Coverage;
 use crate::source::Problem;
 use crate::text::count;
 use crate::triage::baseline::Baseline;

@@ -9,9 +9,10 @@ use super::index::{Entry, Index};
 use super::plan::{self, Step};
 use super::providers::{Providers, listed_kind};
 use super::selection::Selection;
-use super::{ApplicationInput, Cluster, Member, Role, Workload};
+use super::{Cluster, Member, Role, Workload};
 use crate::config::Settings;
 use crate::facts::{self, Version};
+use crate::fleet::Application;
 use crate::health::lua::ScriptRunner;
 use crate::health::{Check, Checks};
 use crate::manifest::annotations::Directions;
@@ -23,7 +24,7 @@ pub(super) fn is_cluster_scoped(kind: &str) -> bool {
 }
 
 pub struct App<'a> {
-    pub input: &'a ApplicationInput,
+    pub input: &'a Application,
     pub settings: &'a Settings,
     pub cluster: &'a Cluster<'a>,
     pub checks: Checks<'a>,
@@ -39,7 +40,7 @@ pub struct App<'a> {
 
 impl<'a> App<'a> {
     pub fn new(
-        input: &'a ApplicationInput,
+        input: &'a Application,
         settings: &'a Settings,
         cluster: &'a Cluster<'a>,
         runner: &'a dyn ScriptRunner,

@@ -9,9 +9,11 @@ use serde_json::Value;
 use super::index::{self, Entry, Index};
 use super::plan::Position;
 use super::storage::template_claims;
-use super::{App, ApplicationInput, Grouping, Member, Start, Workload, chart};
+use super::{App, Member, Start, Workload};
+use crate::argo::application as chart;
 use crate::facts::{self, Facts};
 use crate::finding::Label;
+use crate::fleet::{Application, Grouping};
 use crate::manifest::annotations::Directions;
 use crate::manifest::pod::PodTemplate;
 use crate::manifest::{Kind, Resource};
@@ -109,11 +111,7 @@ fn may_name_claims(resource: &Resource) -> bool {
     resource.kind != Kind::Crd && WORDS.is_in(text)
 }
 
-pub(super) fn foreign_uses(
-    input: &ApplicationInput,
-    destination: Option<&str>,
-    facts: &Facts,
-) -> Vec<(String, ForeignUse)> {
+pub(super) fn foreign_uses(input: &Application, destination: Option<&str>, facts: &Facts) -> Vec<(String, ForeignUse)> {
     let own: FxHashSet<&str> =
         input.resources.iter().filter(|resource| resource.kind == Kind::Claim).map(|claim| &*claim.name).collect();
     let mut uses = Vec::new();

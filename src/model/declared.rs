@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Given;
 use super::evidence::Evidence;
 use super::existing::Existing;
 use crate::config::{ClusterFacts, Settings};
 use crate::facts::{Preset, Provisions};
+use crate::fleet::Given;
 use crate::manifest::Kind;
 
 #[derive(Default)]

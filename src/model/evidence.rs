@@ -8,10 +8,12 @@ use serde_json::Value;
 use super::claims::{self, ForeignUse};
 use super::index::{self};
 use super::installed::{Installed, Sign, addon_named, addon_running, addon_set_up_by};
-use super::{ApplicationInput, Given, RemoteChart, Workload, chart, plan, storage};
+use super::{Workload, plan, storage};
+use crate::argo::application as chart;
 use crate::config::Settings;
 use crate::facts::Facts;
 use crate::finding::Label;
+use crate::fleet::{Application, Given, RemoteChart};
 use crate::health::customizations::Customizations;
 use crate::manifest::{Kind, Resource};
 use crate::source::Location;
@@ -43,7 +45,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn of_application(input: &ApplicationInput, settings: &Settings) -> Self {
+    pub fn of_application(input: &Application, settings: &Settings) -> Self {
         input.prefetch();
         let destination = input.namespace.as_deref().or(settings.namespace.as_deref());
         let mut evidence =

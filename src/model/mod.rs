@@ -2,7 +2,6 @@
 
 pub mod addresses;
 mod application;
-pub mod chart;
 pub mod claims;
 mod cluster;
 mod declared;
@@ -11,7 +10,6 @@ mod evidence;
 mod existing;
 mod index;
 pub mod ingress;
-mod input;
 mod installed;
 mod member;
 pub mod needs;
@@ -25,14 +23,12 @@ pub mod storage;
 mod workload;
 
 pub use application::App;
-pub use chart::RemoteChart;
 pub use cluster::{Cluster, Provenance};
 pub use declared::Declared;
 pub use effect::{Outcome, Stage, Symptom};
 pub use evidence::Evidence;
 pub use existing::Existing;
 pub use index::may_be_same;
-pub use input::{ApplicationInput, ClusterKey, Coverage, Given, Grouping};
 pub use member::{Member, Role};
 pub use providers::listed_kind;
 pub use workload::{Start, Workload};

@@ -6,7 +6,7 @@ use super::merge::{self, Cause};
 use super::{Style, excerpt, summary};
 use crate::analyze::Analysis;
 use crate::finding::{Label, Severity};
-use crate::model::Grouping;
+use crate::fleet::Grouping;
 use crate::text;
 
 /// Past this, a terminal is no place to read them.

@@ -8,7 +8,7 @@ use super::PROBLEM_ID;
 use super::markup::escaped;
 use crate::analyze::Analysis;
 use crate::finding::Severity;
-use crate::model::Coverage;
+use crate::fleet::Coverage;
 
 struct Case {
     name: String,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analyze::{Analysis, ApplicationSummary};
 use crate::finding::Severity;
-use crate::model::{Coverage, Grouping};
+use crate::fleet::{Coverage, Grouping};
 use crate::text::{self, count};
 
 const MOST_REASONS: usize = 6;

@@ -12,10 +12,10 @@ use super::loaded::Loaded;
 use super::locate::{is_stand_in, repository_name};
 use super::render::Job;
 use super::{Workspace, grouping};
+use crate::argo::application::{inline_values, values_in};
 use crate::config::Settings;
+use crate::fleet::{Application, ClusterKey, Grouping, RemoteChart};
 use crate::health::keys::covers;
-use crate::model::chart::{inline_values, values_in};
-use crate::model::{ApplicationInput, ClusterKey, Grouping, RemoteChart};
 use crate::source::{Location, SourceFile, slashed};
 use crate::vfs::paths::{file_name, parent, relative};
 use crate::vfs::{CHART, KUSTOMIZATIONS};
@@ -57,7 +57,7 @@ pub fn destination(settings: &Settings, spec: &Value) -> String {
 impl Workspace {
     pub(super) fn follow(&self, definition: &Definition) -> Loaded {
         let spec = &definition.spec;
-        let application = ApplicationInput {
+        let application = Application {
             name: definition.name.clone(),
             path: slashed(&definition.home),
             grouping: Grouping::Application,
@@ -70,7 +70,7 @@ impl Workspace {
                 .map(|option| text(option).to_owned())
                 .collect(),
             gaps: definition.gaps.clone(),
-            ..ApplicationInput::default()
+            ..Application::default()
         };
         let mut loaded = Loaded { application, ..Loaded::default() };
         let single =
@@ -230,6 +230,6 @@ impl Workspace {
 }
 
 /// The folder that a resource was defined in: its file's, or that of what rendered it.
-pub fn home_of(file: &SourceFile, application: &ApplicationInput) -> PathBuf {
+pub fn home_of(file: &SourceFile, application: &Application) -> PathBuf {
     file.disk_path().map_or_else(|| PathBuf::from(&application.path), |path| parent(path).to_owned())
 }

@@ -18,9 +18,9 @@ use super::roots::{Descendant, Root, follow, mark_variants, outermost};
 use super::survey::Survey;
 use super::units::{Unit, defines_applications, units};
 use crate::analyze::Input;
-use crate::model::{ApplicationInput, ClusterKey, Grouping};
+use crate::fleet::{Application, ClusterKey, Grouping};
 
-fn add(input: &mut Input, loaded: &Loaded, adjust: impl FnOnce(&mut ApplicationInput)) {
+fn add(input: &mut Input, loaded: &Loaded, adjust: impl FnOnce(&mut Application)) {
     let mut application = loaded.application.clone();
     application.children_followed = true;
     adjust(&mut application);
@@ -50,7 +50,7 @@ fn add_descendants(workspace: &Workspace, roots: &[Root], input: &mut Input) {
         };
         let name = format!("{prefix}{name}{suffix}");
         let mut prerendered = Loaded {
-            application: ApplicationInput {
+            application: Application {
                 resources: Vec::new(),
                 gaps: Vec::new(),
                 charts: Vec::new(),

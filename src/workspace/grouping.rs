@@ -12,8 +12,8 @@ use super::Workspace;
 use super::survey::Survey;
 use crate::analyze::Input;
 use crate::config::AppPer;
+use crate::fleet::{Application, Grouping};
 use crate::manifest::Manifest;
-use crate::model::{ApplicationInput, Grouping};
 use crate::source::{Location, Problem, slashed};
 use crate::vfs::InputFile;
 use crate::vfs::KUSTOMIZATIONS;
@@ -30,7 +30,7 @@ pub struct Group<'a> {
 
 /// Adds a file's objects to an application. What is broken in it becomes a gap and a problem.
 pub fn add_file(
-    application: &mut ApplicationInput,
+    application: &mut Application,
     file: &Result<Arc<Manifest>, Problem>,
     is_named: bool,
     problems: &mut Vec<Problem>,
@@ -72,12 +72,12 @@ pub fn holds_anything((file, manifest): &PlainFile<'_>) -> bool {
 }
 
 impl Group<'_> {
-    pub fn application(&self, workspace: &Workspace, problems: &mut Vec<Problem>) -> ApplicationInput {
-        let mut application = ApplicationInput {
+    pub fn application(&self, workspace: &Workspace, problems: &mut Vec<Problem>) -> Application {
+        let mut application = Application {
             name: workspace.files.repository.name_of(self.path),
             path: slashed(self.path),
             grouping: self.grouping,
-            ..ApplicationInput::default()
+            ..Application::default()
         };
         for (file, manifest) in &self.files {
             add_file(&mut application, manifest, file.is_named, problems);
@@ -119,14 +119,10 @@ pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, in
     }
 }
 
-pub fn of_stdin(workspace: &Workspace, stdin: &Arc<Manifest>, problems: &mut Vec<Problem>) -> Option<ApplicationInput> {
+pub fn of_stdin(workspace: &Workspace, stdin: &Arc<Manifest>, problems: &mut Vec<Problem>) -> Option<Application> {
     let path = slashed(&crate::vfs::paths::absolute(&workspace.project.repository.cwd, Path::new(&stdin.file.path)));
-    let mut application = ApplicationInput {
-        name: stdin.file.path.clone(),
-        path,
-        grouping: Grouping::Stdin,
-        ..ApplicationInput::default()
-    };
+    let mut application =
+        Application { name: stdin.file.path.clone(), path, grouping: Grouping::Stdin, ..Application::default() };
     add_file(&mut application, &Ok(Arc::clone(stdin)), true, problems);
     (!application.resources.is_empty() || !application.gaps.is_empty()).then_some(application)
 }

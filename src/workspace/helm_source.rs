@@ -9,7 +9,7 @@ use super::applications::Definition;
 use super::json::{items, text};
 use super::loaded::Loaded;
 use super::render::HelmJob;
-use crate::model::chart::inline_values;
+use crate::argo::application::inline_values;
 use crate::vfs::Unreachable;
 use crate::vfs::paths::absolute;
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::render::Rendered;
 use super::{Workspace, grouping};
-use crate::model::ApplicationInput;
+use crate::fleet::Application;
 use crate::source::Problem;
-use crate::trace::Rendering;
+use crate::source_map::Rendering;
 
 #[derive(Clone, Default)]
 pub struct Loaded {
-    pub application: ApplicationInput,
+    pub application: Application,
     pub problems: Vec<Problem>,
     pub renderings: Vec<Arc<Rendering>>,
     /// The folders of its kustomizations and charts, its plain files, and its values files.

@@ -27,11 +27,11 @@ use std::sync::{Arc, OnceLock};
 
 use crate::analyze::Input;
 use crate::config::ClusterFacts;
+use crate::fleet::{Application, Given, Grouping};
 use crate::health::customizations::Customizations;
 use crate::health::customizations::mentions_checks;
 use crate::manifest::Resource;
 use crate::manifest::{Kind, Manifest};
-use crate::model::{ApplicationInput, Given, Grouping};
 use crate::source::Problem;
 use crate::vfs::paths::absolute;
 use crate::vfs::{FileList, Files, NamedBy, Revision, is_glob};
@@ -174,12 +174,12 @@ impl Workspace {
                 unused.chain(&manifest.others).filter(|tree| mentions_checks(tree)).cloned().collect();
             if !documents.is_empty() && !path.is_some_and(|path| bystanders::is_in_side_folder(self, path)) {
                 let name = path.map_or_else(|| manifest.file.path.clone(), |path| self.files.repository.name_of(path));
-                input.applications.push(ApplicationInput {
+                input.applications.push(Application {
                     name,
                     path: manifest.file.full_path(),
                     grouping: Grouping::Loose,
                     documents,
-                    ..ApplicationInput::default()
+                    ..Application::default()
                 });
             }
         }

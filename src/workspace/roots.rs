@@ -15,9 +15,9 @@ use super::json::text;
 use super::loaded::Loaded;
 use super::units::defines_applications;
 use super::{Workspace, generators};
+use crate::fleet::Application;
 use crate::limits;
 use crate::manifest::Kind;
-use crate::model::ApplicationInput;
 use crate::source::{Problem, slashed};
 
 /// An application that a root leads to.
@@ -47,7 +47,7 @@ struct Defined {
     problems: Vec<Problem>,
 }
 
-fn defined_by(workspace: &Workspace, parent: &ApplicationInput, budget: &Budget) -> Defined {
+fn defined_by(workspace: &Workspace, parent: &Application, budget: &Budget) -> Defined {
     let mut found = Defined::default();
     for resource in parent.resources.iter().filter(|resource| defines_applications(resource)) {
         let define = |name: &str, spec: Value, gaps: Vec<String>| Definition {

@@ -11,8 +11,8 @@ use super::render::{HelmJob, Job};
 use super::survey::Survey;
 use super::{Workspace, bystanders};
 use crate::analyze::Input;
+use crate::fleet::{Application, Grouping};
 use crate::manifest::{Kind, Resource};
-use crate::model::{ApplicationInput, Grouping};
 use crate::source::slashed;
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, has_manifest_extension};
@@ -102,12 +102,8 @@ impl Unit<'_> {
         };
         let name = workspace.files.repository.name_of(self.path())
             + &self.variant().map(|variant| format!(":{variant}")).unwrap_or_default();
-        loaded.application = ApplicationInput {
-            name: name.clone(),
-            path: slashed(self.path()),
-            grouping,
-            ..ApplicationInput::default()
-        };
+        loaded.application =
+            Application { name: name.clone(), path: slashed(self.path()), grouping, ..Application::default() };
         if !loaded.add_prerendered(workspace, &name) {
             loaded.add_rendered(&workspace.renderer.render(workspace, job));
         }

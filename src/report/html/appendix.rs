@@ -7,7 +7,7 @@ use super::audit::Audit;
 use super::{badge, plain, prose, sentence, table};
 use crate::analyze::Analysis;
 use crate::finding::group_of;
-use crate::model::Coverage;
+use crate::fleet::Coverage;
 use crate::report::summary;
 
 pub fn custom_kinds(analysis: &Analysis) -> String {

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{badge, plain, sentence};
 use crate::analyze::{Analysis, ApplicationSummary};
 use crate::finding::{Finding, Severity};
+use crate::fleet::Coverage;
 use crate::forecast::{Forecast, Operation};
 use crate::health::Health;
-use crate::model::Coverage;
 use crate::report::merge::{self, Cause};
 
 /// How an application's first sync ends, worst first.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::audit::{Audit, Verdict};
 use super::{plain, prose, table};
 use crate::finding::{Effect, Finding, Severity};
-use crate::model::Coverage;
+use crate::fleet::Coverage;
 use crate::report::summary;
 use crate::text::{self, count};
 

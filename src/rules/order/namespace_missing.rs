@@ -1,8 +1,9 @@
 //! An object in a namespace that the cluster lacks and nothing creates.
 
 use crate::finding::Severity;
+use crate::fleet::Grouping;
 use crate::manifest::Kind;
-use crate::model::{App, Grouping, Stage};
+use crate::model::{App, Stage};
 use crate::rules::{Draft, Reporter};
 use crate::text;
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::facts::BindingMode;
 use crate::finding::{Label, Severity};
+use crate::fleet::Grouping;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::storage::{Claim, Class};
-use crate::model::{App, Grouping, Member, Provenance, Start, Symptom};
+use crate::model::{App, Member, Provenance, Start, Symptom};
 use crate::rules::order::moves;
 use crate::rules::{Draft, Reporter};
 

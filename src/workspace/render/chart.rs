@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Rendered;
 use super::stage::Stage;
+use crate::fleet::RemoteChart;
 use crate::limits;
-use crate::model::RemoteChart;
 use crate::source::Location;
 use crate::vfs::CHART;
 use crate::vfs::paths::file_name;

@@ -9,7 +9,7 @@ use super::chart::ChartCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
 use crate::facts;
-use crate::trace::{Rendering, Source};
+use crate::source_map::{Rendering, Source};
 use crate::vfs::CHART;
 use crate::vfs::lock;
 use crate::workspace::Workspace;

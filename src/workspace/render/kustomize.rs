@@ -9,7 +9,7 @@ use super::kustomization::TreeCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
 use crate::source::SourceFile;
-use crate::trace::{Rendering, Source};
+use crate::source_map::{Rendering, Source};
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::absolute;
 use crate::workspace::Workspace;

@@ -19,10 +19,10 @@ pub use helm::HelmJob;
 pub use kustomize::ORIGIN_ANNOTATION;
 
 use super::Workspace;
+use crate::fleet::{Given, RemoteChart};
 use crate::manifest::Kind;
-use crate::model::{Given, RemoteChart};
 use crate::source::Problem;
-use crate::trace::Rendering;
+use crate::source_map::Rendering;
 use crate::vfs::CHART;
 use crate::vfs::lock;
 use crate::vfs::paths::parent;

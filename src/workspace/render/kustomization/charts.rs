@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Current, TreeCopy};
-use crate::model::RemoteChart;
+use crate::fleet::RemoteChart;
 use crate::vfs::CHART;
 use crate::vfs::Unreachable;
 use crate::workspace::json::{items, merge, text};

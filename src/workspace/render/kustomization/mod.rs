@@ -14,10 +14,10 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};
 
 use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
+use crate::fleet::RemoteChart;
 use crate::limits;
-use crate::model::RemoteChart;
 use crate::source::Location;
-use crate::trace::kustomize::{Patch, Target};
+use crate::source_map::kustomize::{Patch, Target};
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{absolute, file_name, relative};
 use crate::vfs::{FileType, Unreachable};

@@ -3,11 +3,20 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use super::RemoteChart;
+use serde_json::Value;
+
 use crate::manifest::Resource;
 use crate::manifest::annotations::SKIP_DRY_RUN;
 use crate::source::Location;
 use crate::yaml::Tree;
+
+/// A chart or base that could not be fetched. Its name and values are still evidence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RemoteChart {
+    pub name: String,
+    pub values: Value,
+    pub location: Location,
+}
 
 /// Why these resources are taken to be one application.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +71,7 @@ impl ClusterKey {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct ApplicationInput {
+pub struct Application {
     pub name: String,
     /// The file or folder that it comes from, as an absolute path.
     pub path: String,
@@ -88,7 +97,7 @@ pub struct ApplicationInput {
     pub deployed: Vec<Arc<Resource>>,
 }
 
-impl ApplicationInput {
+impl Application {
     /// Asks for the objects' memory in tight loops. The processor then waits for many cache misses at once,
     /// where the rules would wait for each in turn.
     pub fn prefetch(&self) {

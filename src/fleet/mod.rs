@@ -1,17 +1,19 @@
-//! What an analysis starts from.
+//! The applications of a repository as they were read, which is what an analysis starts from.
+
+mod application;
 
 use std::sync::Arc;
 
-use crate::model::{ApplicationInput, Given};
+pub use self::application::{Application, ClusterKey, Coverage, Given, Grouping, RemoteChart};
 use crate::source::Problem;
-use crate::trace::Rendering;
+use crate::source_map::Rendering;
 use crate::yaml::Tree;
 
 /// All that was read.
 #[derive(Clone, Default)]
 pub struct Input {
     /// With distinct names, in order.
-    pub applications: Vec<ApplicationInput>,
+    pub applications: Vec<Application>,
     pub renderings: Vec<Arc<Rendering>>,
     pub given: Given,
     /// For each entry of the settings' `clusters`, with `given` included.
@@ -21,7 +23,7 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+    pub fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
         std::iter::once(&self.given).chain(&self.given_by_cluster).flat_map(|given| {
             given.context.iter().chain(&given.snapshot).map(|resource| resource.tree()).chain(&given.documents)
         })

@@ -5,23 +5,15 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::manifest::Resource;
-use crate::source::{Location, SourceFile};
+use crate::source::SourceFile;
 use crate::yaml::{self, Node};
 
-/// A chart or base that could not be fetched. Its name and values are still evidence.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RemoteChart {
-    pub name: String,
-    pub values: Value,
-    pub location: Location,
-}
-
 /// That of an Application, or of the template of an ApplicationSet.
-pub(super) fn application_spec(resource: &Resource) -> Node<'_> {
+pub fn application_spec(resource: &Resource) -> Node<'_> {
     resource.at("spec.template.spec").or(resource.spec())
 }
 
-pub(super) fn sources(spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn sources(spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     spec.get("sources").items().chain([spec.get("source")])
 }
 
