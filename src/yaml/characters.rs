@@ -9,14 +9,40 @@ pub(super) fn is_ordinary(character: char) -> bool {
     !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+pub(super) fn is_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The line break that `text` starts with: what it stands for in a value, and its length.
+#[inline]
+pub(super) fn line_break(text: &[u8]) -> Option<(char, usize)> {
+    match text {
+        // kubectl drops one CR as it cuts the file into lines, and go-yaml drops the other.
+        [b'\r', b'\r', b'\n', ..] => Some(('\n', 3)),
+        [b'\r', b'\n', ..] | [0xc2, 0x85, ..] => Some(('\n', 2)),
+        [b'\n' | b'\r', ..] => Some(('\n', 1)),
+        [0xe2, 0x80, 0xa8, ..] => Some(('\u{2028}', 3)),
+        [0xe2, 0x80, 0xa9, ..] => Some(('\u{2029}', 3)),
+        _ => None,
+    }
+}
+
+/// Each line, and what its break stands for. kubectl gives the last line one if it has none.
+pub(super) fn lines(mut text: &str) -> impl Iterator<Item = (&str, char)> {
+    std::iter::from_fn(move || {
+        let (line, rest) =
+            Some(text).filter(|text| !text.is_empty())?.split_at(text.find(is_break).unwrap_or(text.len()));
+        let (ending, length) = line_break(rest.as_bytes()).unwrap_or(('\n', 0));
+        text = &rest[length..];
+        Some((line, ending))
+    })
+}
+
 pub(super) fn check(text: &str, range: Range<usize>) -> Result<(), Refusal> {
     for (at, character) in text[range.clone()].char_indices().filter(|(_, character)| !is_ordinary(*character)) {
         let message = match character {
-            '\t' | '\n' | '\r' | '\u{feff}' => continue,
-            '\u{85}' | '\u{2028}' | '\u{2029}' => {
-                "kubectl reads this character (U+0085, U+2028 or U+2029) as a line break; remove or escape it"
-                    .to_owned()
-            }
+            '\t' | '\u{feff}' => continue,
+            _ if is_break(character) => continue,
             '\0' => "a NUL byte is not allowed; is this a binary file, or UTF-16 without a byte-order mark?".to_owned(),
             control => format!("the control character U+{:04X} is not allowed", u32::from(control)),
         };

@@ -2,14 +2,15 @@
 
 mod cell;
 mod characters;
-mod dialect;
 #[cfg(any(test, fuzzing))]
 pub mod equivalence;
 mod fast;
 mod json;
 mod library;
 mod node;
+mod respell;
 mod stream;
+mod tags;
 mod tree;
 mod typing;
 mod unescape;

@@ -147,7 +147,7 @@ fn read_piece(file: &Arc<SourceFile>, piece: Piece, builder: &mut Builder) -> Do
             Document { tree: Ok(Arc::new(builder.finish(file, range.clone()))), dropped: dropped.map(point), range }
         }
         Err(Refusal { offset, message }) => {
-            let last = range.start + text[range.clone()].trim_end().len().saturating_sub(1);
+            let last = range.start + text[range.clone()].trim_end_matches([' ', '\r', '\n']).len().saturating_sub(1);
             Document { tree: Err(Problem::at(point(offset.min(last)), message)), dropped: None, range }
         }
     }
@@ -163,7 +163,7 @@ fn read_yaml(text: &str, mut range: Range<usize>, builder: &mut Builder) -> Resu
     }
     characters::check(text, range.clone())?;
     let mut offset = library::read(text, range.clone(), builder)?.max(builder.last_end);
-    for line in text.get(offset..range.end).unwrap_or_default().split_inclusive(['\n', '\r']) {
+    for line in text.get(offset..range.end).unwrap_or_default().split_inclusive(characters::is_break) {
         let content = line.strip_prefix("...").or_else(|| line.strip_prefix("---")).unwrap_or(line).trim_start();
         if !content.is_empty() && !content.starts_with('#') {
             return Ok(Some(offset + line.len() - content.len()));

@@ -2,23 +2,32 @@
 
 use std::borrow::Cow;
 
+use super::characters::{is_break, lines};
+
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Folds the line break that `rest` starts with, and returns what follows the next indentation.
 fn fold_break<'a>(rest: &'a str, value: &mut String, escaped: bool) -> &'a str {
-    let after = rest.trim_start_matches([' ', '\t', '\r', '\n']);
-    let gap = &rest[..rest.len() - after.len()];
-    let breaks = gap.matches(['\n', '\r']).count() - gap.matches("\r\n").count();
-    match breaks {
-        1 if !escaped => value.push(' '),
-        _ => value.extend(std::iter::repeat_n('\n', breaks.saturating_sub(1))),
+    let after = rest.trim_start_matches(|character| BLANKS.contains(&character) || is_break(character));
+    let gap = rest[..rest.len() - after.len()].trim_end_matches(BLANKS);
+    let mut breaks = lines(gap).map(|(_, ending)| ending).peekable();
+    match breaks.next() {
+        _ if escaped => {}
+        Some('\n') if breaks.peek().is_some() => {}
+        Some('\n') => value.push(' '),
+        separator => value.extend(separator),
     }
+    value.extend(breaks);
     after
 }
 
 /// `escape` is the backslash in double quotes, the quote in single ones, and a line break in neither.
 pub(super) fn flow(text: &str, escape: u8) -> Cow<'_, str> {
-    let next_special = |text: &str| memchr::memchr3(escape, b'\n', b'\r', text.as_bytes());
+    let is_ascii = text.is_ascii();
+    let next_special = |text: &str| match is_ascii {
+        true => memchr::memchr3(escape, b'\n', b'\r', text.as_bytes()),
+        false => text.find(|character| character == char::from(escape) || is_break(character)),
+    };
     if next_special(text).is_none() {
         return Cow::Borrowed(text);
     }
@@ -26,13 +35,13 @@ pub(super) fn flow(text: &str, escape: u8) -> Cow<'_, str> {
     let mut rest = text;
     while let Some(at) = next_special(rest) {
         let (before, special) = rest.split_at(at);
-        rest = if special.starts_with(['\n', '\r']) {
+        rest = if special.starts_with(is_break) {
             value.push_str(before.trim_end_matches(BLANKS));
             fold_break(special, &mut value, false)
         } else {
             value.push_str(before);
             match &special[1..] {
-                after if after.starts_with(['\n', '\r']) => fold_break(after, &mut value, true),
+                after if after.starts_with(is_break) => fold_break(after, &mut value, true),
                 after => {
                     let (character, length) =
                         escape_sequence(after).or_else(|| json_escape(after)).unwrap_or(('\u{fffd}', 0));
@@ -88,39 +97,51 @@ fn json_escape(text: &str) -> Option<(char, usize)> {
     Some(pair.map_or(('\u{fffd}', 5), |character| (character, 11)))
 }
 
-/// `text` runs from the `|` or `>` to the end of the document, and `length` to the last content.
-pub(super) fn block(text: &str, length: usize, stated_indent: Option<usize>) -> String {
-    let (header, body) = text.split_once('\n').unwrap_or((text, ""));
-    let spaces = |line: &str| line.bytes().take_while(|byte| *byte == b' ').count();
-    let content = text.get(header.len() + 1..length).unwrap_or_default();
-    let indent = stated_indent
-        .unwrap_or_else(|| content.lines().find(|line| spaces(line) < line.len()).map_or(usize::MAX, spaces));
-    let folds = header.starts_with('>');
+/// From the two bytes after a `|` or `>`: the length of the whole indicator, and the indentation that it adds.
+#[inline]
+pub(super) fn block_header(after: [u8; 2]) -> (usize, Option<u8>) {
+    match after {
+        [digit @ b'1'..=b'9', b'-' | b'+'] | [b'-' | b'+', digit @ b'1'..=b'9'] => (3, Some(digit - b'0')),
+        [digit @ b'1'..=b'9', _] => (2, Some(digit - b'0')),
+        [b'-' | b'+', _] => (2, None),
+        _ => (1, None),
+    }
+}
 
-    let mut value = String::with_capacity(content.len());
-    let (mut breaks, mut previous_folds) = (0, false);
-    for line in body.lines() {
+/// `text` runs from the `|` or `>` to the end of the document, and `length` to the last content.
+pub(super) fn block(text: &str, length: usize, known_indent: Option<usize>) -> String {
+    let spaces = |line: &str| line.bytes().take_while(|byte| *byte == b' ').count();
+    let indent = known_indent.unwrap_or_else(|| {
+        let mut content = lines(text.get(..length).unwrap_or_default()).skip(1).map(|(line, _)| line);
+        content.find(|line| spaces(line) < line.len()).map_or(usize::MAX, spaces)
+    });
+    let folds = text.starts_with('>');
+
+    let mut value = String::with_capacity(length);
+    // The break after the last line that held anything, and those of the empty lines since.
+    let (mut last_break, mut empty_lines, mut previous_folds) = (None, String::new(), false);
+    for (line, ending) in lines(text).skip(1) {
         let line = match line.get(indent..) {
-            Some(content) if spaces(line) >= indent => content,
-            _ if spaces(line) == line.len() => "",
+            Some(content) if spaces(line) >= indent && !content.is_empty() => content,
+            _ if spaces(line) == line.len() => {
+                empty_lines.push(ending);
+                continue;
+            }
             _ => break,
         };
-        if !line.is_empty() {
-            let this_folds = folds && !line.starts_with(BLANKS);
-            match breaks {
-                1 if previous_folds && this_folds => value.push(' '),
-                _ => value.extend(std::iter::repeat_n('\n', breaks - usize::from(previous_folds && this_folds))),
-            }
-            value.push_str(line);
-            (breaks, previous_folds) = (0, this_folds);
+        let this_folds = folds && !line.starts_with(BLANKS);
+        match last_break {
+            Some('\n') if previous_folds && this_folds => value.extend(empty_lines.is_empty().then_some(' ')),
+            _ => value.extend(last_break),
         }
-        breaks += 1;
+        value.extend([empty_lines.as_str(), line]);
+        empty_lines.clear();
+        (last_break, previous_folds) = (Some(ending), this_folds);
     }
-    let kept = match header.bytes().skip(1).find(|byte| !byte.is_ascii_digit()) {
-        Some(b'-') => 0,
-        Some(b'+') => breaks,
-        _ => usize::from(!value.is_empty()),
-    };
-    value.extend(std::iter::repeat_n('\n', kept));
+    match text.bytes().skip(1).find(|byte| !byte.is_ascii_digit()) {
+        Some(b'-') => {}
+        Some(b'+') => value.extend(last_break.into_iter().chain(empty_lines.chars())),
+        _ => value.extend(last_break),
+    }
     value
 }

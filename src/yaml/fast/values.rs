@@ -110,13 +110,8 @@ impl Reader<'_> {
 
     fn block_scalar(&mut self, parent: isize) -> Option<()> {
         let start = self.here.at;
-        let (length, digit) = match [self.here.next, self.scan.byte(start + 2)] {
-            [digit @ b'1'..=b'9', b'-' | b'+'] | [b'-' | b'+', digit @ b'1'..=b'9'] => (3, Some(digit)),
-            [digit @ b'1'..=b'9', _] => (2, Some(digit)),
-            [b'-' | b'+', _] => (2, None),
-            _ => (1, None),
-        };
-        let stated = digit.map(|digit| parent.unsigned_abs() + usize::from(digit - b'0'));
+        let (length, step) = unescape::block_header([self.here.next, self.scan.byte(start + 2)]);
+        let stated = step.map(|step| parent.unsigned_abs() + usize::from(step));
         self.here = self.scan.place(start + length);
         let (mut at, mut end, mut indent, mut longest_blank) = (self.line_end()? + 1, None, stated, 0);
         let scan = &self.scan;
@@ -124,7 +119,6 @@ impl Reader<'_> {
             // Neither search waits for the other.
             let content = scan.after_spaces(at);
             let (spaces, line_feed) = (content.at - at, scan.line_feed(at)?);
-            // The library and kubectl differ on blanks that end the text, and on some leading tabs.
             match content.byte {
                 b'\n' | b'\r' if content.at >= scan.text.len() => return None,
                 b'\n' | b'\r' => longest_blank = longest_blank.max(spaces),
