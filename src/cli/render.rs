@@ -12,7 +12,7 @@ use crate::{text, yaml};
 
 /// Without the note that synclint had kustomize add.
 fn object(resource: &Resource) -> Value {
-    let mut object = resource.root().to_json();
+    let mut object = resource.to_json();
     let is_rendered = matches!(resource.tree().file.origin, Origin::Rendered);
     if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| is_rendered) {
         let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);

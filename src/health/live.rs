@@ -67,9 +67,7 @@ impl<'a> Judge<'a> {
             _ if metadata.get("deletionTimestamp").exists() && !is_held_hook => {
                 Judgement::Judged(Verdict::new(Health::Progressing, "it is being deleted"))
             }
-            (Some(script), _) => {
-                Judgement::Judged(self.runner.run(&script, &resource.root().to_json()).result.verdict())
-            }
+            (Some(script), _) => Judgement::Judged(self.runner.run(&script, &resource.to_json()).result.verdict()),
             (None, Some(built_in)) => Judgement::Judged(built_in(resource, version)),
             (None, None) if check.exists() => Judgement::NeedsScript,
             (None, None) => Judgement::Invisible,

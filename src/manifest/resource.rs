@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use serde_json::{Map, Value};
 
 use super::{Kind, typed};
 use crate::finding::{Label, ResourceName, group_of};
@@ -54,12 +55,9 @@ impl Resource {
         let (mut api_version, mut kind) = (api_version.name(), kind.name());
         if let (None, None, Some(list)) = (&api_version, &kind, list) {
             api_version = list.get("apiVersion").name();
-            kind = list
-                .get("kind")
-                .text()
-                .strip_suffix("List")
-                .filter(|kind| !kind.is_empty())
-                .map(|kind| kind.to_owned().into());
+            let list_kind = list.get("kind").text();
+            let item_kind = list_kind.strip_suffix("List").unwrap_or(&list_kind);
+            kind = (!item_kind.is_empty()).then(|| item_kind.to_owned().into());
         }
         let broken = |node: Node<'_>, message: &str| Err(Problem::at(node.location(), message));
         let (api_version, kind) = match (api_version, kind) {
@@ -106,6 +104,24 @@ impl Resource {
 
     pub fn root(&self) -> Node<'_> {
         self.tree.node(self.root)
+    }
+
+    /// The whole object, with the type that an item of a typed list takes from it.
+    ///
+    /// Mirrors `decodeToList` in `pkg/apis/meta/v1/unstructured/helpers.go` of Kubernetes apimachinery 0.34.
+    pub fn to_json(&self) -> Value {
+        match self.root().to_json() {
+            Value::Object(written) if self.root().get("kind").name().is_none() => {
+                let own_type = [("apiVersion", self.api_version.as_str()), ("kind", self.kind_name())];
+                let mut fields: Map<_, _> =
+                    own_type.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+                for (key, value) in written {
+                    fields.entry(key).or_insert(value);
+                }
+                fields.into()
+            }
+            object => object,
+        }
     }
 
     pub fn group(&self) -> &str {
