@@ -17,7 +17,8 @@ pub use resource::Resource;
 use crate::source::{Location, Problem, SourceFile};
 use crate::yaml::{self, Node, Tree};
 
-pub const DROPPED: &str = "kubectl and Argo CD stop reading the document before this text; start it with a `---` line, or mend its indentation or line ends";
+pub const DROPPED: &str = "kubectl and Argo CD stop reading the document before this text; \
+    start it with a `---` line, or mend its indentation or line ends";
 
 /// All that one file holds.
 #[derive(Debug)]
