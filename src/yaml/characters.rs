@@ -38,6 +38,12 @@ pub(super) fn lines(mut text: &str) -> impl Iterator<Item = (&str, char)> {
     })
 }
 
+/// Text that is pasted from a web page has them, and they cannot be seen.
+pub(super) fn has_no_break_space_near(text: &str, document_start: usize, offset: usize) -> bool {
+    let before = text.get(document_start..offset).unwrap_or_default().rsplit('\n').take(2);
+    before.chain(text.get(offset..).and_then(|rest| rest.lines().next())).any(|line| line.contains('\u{a0}'))
+}
+
 pub(super) fn check(text: &str, range: Range<usize>) -> Result<(), Refusal> {
     for (at, character) in text[range.clone()].char_indices().filter(|(_, character)| !is_ordinary(*character)) {
         let message = match character {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::cell::Shape;
 use super::respell::{Respelled, respell};
 use super::tags::tagged;
-use super::tree::{Builder, is_in_anchor_name};
+use super::tree::Builder;
 use super::typing::{self, Scalar};
 use super::{Refusal, characters, unescape};
 use crate::limits;
@@ -93,9 +93,6 @@ impl<'a> Reader<'a> {
             let range = self.base + range.start..self.base + range.end;
             match event {
                 Event::DocumentEnd { .. } => return Ok(range.start),
-                Event::Anchor { name, .. } if !name.bytes().all(is_in_anchor_name) => {
-                    return refuse(range.start, "kubectl allows only letters, digits, `-` and `_` in an anchor's name");
-                }
                 Event::Anchor { name, anchor_id, .. } => {
                     self.anchor_names.insert(name, anchor_id);
                 }
@@ -119,6 +116,10 @@ impl<'a> Reader<'a> {
         let offset = self.base + error.marker().byte_offset().unwrap_or_default();
         match error.kind() {
             ErrorKind::RecursionLimitExceeded => too_deep(offset),
+            _ if characters::has_no_break_space_near(self.text, self.base, offset) => {
+                let hint = "this line or the one above has a no-break space (U+00A0), which is no space to YAML";
+                Refusal::new(offset, format!("{}; {hint}", error.info()))
+            }
             _ => Refusal::new(offset, error.info()),
         }
     }

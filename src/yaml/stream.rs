@@ -101,9 +101,16 @@ fn split(text: &str) -> Vec<Piece> {
                 Err(_) => break,
             }
         }
+        start += blanks_before_yaml(&text[start..]);
     }
     split_yaml(text, start, &mut pieces);
     pieces
+}
+
+/// What kubectl passes over once the text is no longer JSON: all if it is blank, or else the blanks of one line.
+fn blanks_before_yaml(rest: &str) -> usize {
+    let blanks = &rest[..rest.len() - rest.trim_start().len()];
+    blanks.find('\n').filter(|_| blanks.len() < rest.len()).map_or(blanks.len(), |line_feed| line_feed + 1)
 }
 
 fn split_yaml(text: &str, mut start: usize, pieces: &mut Vec<Piece>) {
@@ -111,14 +118,16 @@ fn split_yaml(text: &str, mut start: usize, pieces: &mut Vec<Piece>) {
     let from = start;
     let first = text[from..].starts_with("---").then_some(from);
     let later = memchr::memmem::find_iter(&bytes[from..], b"\n---").map(|at| from + at + 1);
+    // A separator with nothing before it stays in the next piece, where YAML wants a space before a comment.
+    let mut stays = false;
     for separator in first.into_iter().chain(later) {
         let end = memchr::memchr(b'\n', &bytes[separator..]).map_or(bytes.len(), |length| separator + length + 1);
         let rest = &text[separator + 3..end];
+        stays = separator == start && !stays;
         if separator > start {
             pieces.push(Piece::Yaml(start..separator));
         }
-        if !(rest.trim().is_empty() || rest.trim_start().starts_with('#')) || (separator == 0 && rest.starts_with('#'))
-        {
+        if !(rest.trim().is_empty() || rest.trim_start().starts_with('#')) || (stays && rest.starts_with('#')) {
             pieces.push(Piece::Refused(
                 separator..end,
                 Refusal::new(separator, "kubectl allows only a space and a comment after `---`"),

@@ -120,7 +120,9 @@ pub(super) fn block(text: &str, length: usize, known_indent: Option<usize>) -> S
     let mut value = String::with_capacity(length);
     // The break after the last line that held anything, and those of the empty lines since.
     let (mut last_break, mut empty_lines, mut previous_folds) = (None, String::new(), false);
-    for (line, ending) in lines(text).skip(1) {
+    // kubectl adds a line feed even after a break of another kind.
+    let added_line = text.ends_with(|last: char| is_break(last) && !last.is_ascii()).then_some(("", '\n'));
+    for (line, ending) in lines(text).skip(1).chain(added_line) {
         let line = match line.get(indent..) {
             Some(content) if spaces(line) >= indent && !content.is_empty() => content,
             _ if spaces(line) == line.len() => {

@@ -3,15 +3,18 @@
 //! The library reads YAML 1.2, and kubectl cuts tokens as `scannerc.go` of go-yaml 2 does. Every byte keeps its
 //! offset, so the library's spans hold for the text as written. This file has the indicators and the gaps.
 
+mod properties;
 mod scalars;
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::tree::is_in_anchor_name;
-use super::{Refusal, characters};
+use super::{Refusal, characters, library};
+use crate::limits;
 
+/// It means nothing to YAML, wherever it stands.
+const MASK: u8 = b'x';
 /// The indentation outside every block collection.
 const ROOT: isize = -1;
 
@@ -74,8 +77,8 @@ pub(super) fn respell(text: &str, range: Range<usize>) -> Respelled {
     if refusal.is_none() {
         speller.spelled.truncate(speller.at - range.start);
     }
-    // Only whole characters are replaced, so nothing is lost.
-    let text = String::from_utf8_lossy(&speller.spelled).into_owned();
+    // Only whole characters are replaced, so it is still UTF-8.
+    let text = String::from_utf8(speller.spelled).unwrap_or_default();
     Respelled { text, block_indents: speller.block_indents, refusal }
 }
 
@@ -161,6 +164,10 @@ impl Speller<'_> {
         Refusal::new(self.at, message)
     }
 
+    fn bare_question_mark(&self) -> Refusal {
+        Refusal::new(self.at, "inside brackets, a value with `?` needs quotes")
+    }
+
     /// To the next token, over blanks, comments and line breaks.
     fn gap(&mut self) -> Result<(), Refusal> {
         loop {
@@ -195,6 +202,10 @@ impl Speller<'_> {
             }
             while self.brackets == 0 && self.indent() > self.column() {
                 self.indents.pop();
+                self.last = Token::Other;
+            }
+            if self.indents.len() > limits::NESTING {
+                return Err(library::too_deep(self.at));
             }
             self.last = self.token()?;
         }
@@ -209,7 +220,7 @@ impl Speller<'_> {
             }
             b'[' | b'{' | b']' | b'}' | b',' => self.flow_indicator(byte),
             b'?' if in_flow && !stands_alone => {
-                return Err(Refusal::new(self.at, "inside brackets, a value with `?` needs quotes"));
+                return Err(self.bare_question_mark());
             }
             b'-' | b'?' if stands_alone => self.entry(),
             b':' if stands_alone || in_flow => self.colon()?,
@@ -219,8 +230,9 @@ impl Speller<'_> {
                     self.key = Some(self.column());
                 }
                 match byte {
-                    b'&' | b'!' => self.property(),
-                    b'*' => self.alias(),
+                    b'!' => self.tag()?,
+                    b'&' => self.anchor()?,
+                    b'*' => self.alias()?,
                     b'"' | b'\'' => self.quoted(byte)?,
                     _ => return self.plain(),
                 }
@@ -264,24 +276,5 @@ impl Speller<'_> {
         self.allows_key = key.is_none() && self.brackets == 0;
         self.at += 1;
         Ok(Token::Lead)
-    }
-
-    /// An anchor or a tag. The library judges its name.
-    fn property(&mut self) -> Token {
-        let ends: &[u8] = if self.byte(self.at) == b'&' { b",]}" } else { b"" };
-        self.pass_while(|speller| !speller.is_blank(speller.at) && !ends.contains(&speller.byte(speller.at)));
-        Token::Lead
-    }
-
-    /// The library would take a colon for part of the name, so an alias before one goes as a quoted key.
-    fn alias(&mut self) -> Token {
-        let start = self.at;
-        self.at += 1;
-        self.pass_while(|speller| is_in_anchor_name(speller.byte(speller.at)));
-        if self.byte(self.at) == b':' && self.at > start + 1 {
-            self.fill(start..self.at, b'"');
-            self.fill(start + 1..self.at - 1, scalars::MASK);
-        }
-        Token::Other
     }
 }

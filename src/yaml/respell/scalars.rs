@@ -1,10 +1,7 @@
 //! Where kubectl ends each kind of scalar, and what the library must not see of it.
 
-use super::{Speller, Token};
+use super::{MASK, Speller, Token};
 use crate::yaml::{Refusal, unescape};
-
-/// It means nothing to YAML, wherever it stands.
-pub(super) const MASK: u8 = b'x';
 
 fn is_flow_indicator(byte: u8) -> bool {
     matches!(byte, b',' | b'[' | b']' | b'{' | b'}')
@@ -12,7 +9,6 @@ fn is_flow_indicator(byte: u8) -> bool {
 
 impl Speller<'_> {
     pub(super) fn plain(&mut self) -> Result<Token, Refusal> {
-        let start = self.at;
         while self.word() {
             self.allows_key = false;
             self.blanks_after_word()?;
@@ -21,8 +17,8 @@ impl Speller<'_> {
                 break;
             }
         }
-        if self.brackets > 0 && self.byte(self.at) == b'?' && self.at > start {
-            return Err(Refusal::new(self.at, "inside brackets, a value with `?` needs quotes"));
+        if self.brackets > 0 && self.byte(self.at) == b'?' {
+            return Err(self.bare_question_mark());
         }
         Ok(Token::Other)
     }
