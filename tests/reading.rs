@@ -1,53 +1,11 @@
-//! Reading: kubectl's dialect, files as people save them, and input that is broken or hostile.
+//! Reading: files as people save them, and input that is broken or hostile.
+
+mod against_kubectl;
+mod dialect;
 
 use std::fs;
 
-use crate::common::{DEADLOCK, LATE_CLASS, Sandbox, claim, command, consumer, entries, finish, project_path, run};
-use serde_json::Value;
-
-/// `docs/input.md` lists both.
-const REFUSED_THOUGH_KUBECTL_READS: [&str; 4] =
-    ["alias-as-key", "tab-in-flow", "underindent-block-indicator", "unicode-line-separator"];
-const PASSED_OVER_THOUGH_KUBECTL_REFUSES: [&str; 4] =
-    ["empty-map-document", "helm-pulled", "no-kind", "top-level-scalar"];
-
-/// JSON does not tell 1e19 from 10000000000000000000.
-fn with_floats(value: &Value) -> Value {
-    match value {
-        Value::Number(number) if number.as_i64().is_none() => number.as_f64().into(),
-        Value::Array(items) => items.iter().map(with_floats).collect(),
-        Value::Object(fields) => fields.iter().map(|(key, field)| (key.clone(), with_floats(field))).collect(),
-        other => other.clone(),
-    }
-}
-
-#[test]
-fn the_dialect_is_kubectls() {
-    let folder = project_path("fixtures/dialect");
-    for path in entries("fixtures/dialect").iter().filter(|path| path.extension().unwrap() == "yaml") {
-        let (name, file) = (path.file_stem().unwrap().to_str().unwrap(), path.to_str().unwrap());
-        let Ok(expected) = fs::read_to_string(path.with_extension("json")) else {
-            assert_eq!(
-                run(&folder, &["check", file]).code == 0,
-                PASSED_OVER_THOUGH_KUBECTL_REFUSES.contains(&name),
-                "{name}"
-            );
-            continue;
-        };
-        let outcome = run(&folder, &["render", "--format", "json", file]);
-        assert_eq!(
-            outcome.code,
-            if REFUSED_THOUGH_KUBECTL_READS.contains(&name) { 2 } else { 0 },
-            "{name}: {outcome:?}"
-        );
-        if outcome.code == 0 {
-            assert_eq!(with_floats(&outcome.json()), with_floats(&serde_json::from_str(&expected).unwrap()), "{name}");
-            let written = run(&folder, &["render", file]).stdout;
-            let again = finish(&mut command(&folder, &["render", "--format", "json", "-"]), written.as_bytes());
-            assert_eq!(again.json(), outcome.json(), "{name} as YAML: {written}");
-        }
-    }
-}
+use crate::common::{DEADLOCK, LATE_CLASS, Sandbox, claim, consumer, finish};
 
 fn trap() -> String {
     format!("{}---\n{}", claim(1), consumer(2))
