@@ -32,6 +32,10 @@ enum Piece {
 }
 
 pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
+    read_documents(file, file.text.len() >= PARALLEL_BYTES)
+}
+
+fn read_documents(file: &Arc<SourceFile>, in_parallel: bool) -> Vec<Document> {
     if file.text.len() > LONGEST_TEXT {
         return past_limit(file, format!("{} MiB", limits::FILE_BYTES >> 20));
     }
@@ -47,7 +51,7 @@ pub fn read(file: &Arc<SourceFile>) -> Vec<Document> {
             document
         })
     };
-    let documents: Vec<Document> = if file.text.len() < PARALLEL_BYTES {
+    let documents: Vec<Document> = if !in_parallel {
         let mut builder = Builder::for_text(&file.text);
         pieces.into_iter().filter_map(|piece| read(&mut builder, piece)).collect()
     } else {
@@ -65,8 +69,10 @@ fn past_limit(file: &Arc<SourceFile>, limit: String) -> Vec<Document> {
 }
 
 /// The first document that holds anything, for files that are meant to have one.
+///
+/// It starts no threads: the settings, which say how many there are to be, are read with it.
 pub fn read_one(file: &Arc<SourceFile>) -> Result<Arc<Tree>, Problem> {
-    let trees = read(file).into_iter().map(|document| document.tree).collect::<Result<Vec<_>, _>>()?;
+    let trees = read_documents(file, false).into_iter().map(|document| document.tree).collect::<Result<Vec<_>, _>>()?;
     let first = trees.into_iter().find(|tree| tree.root().exists());
     Ok(first.unwrap_or_else(|| Arc::new(Builder::default().finish(file, 0..0))))
 }
