@@ -17,7 +17,7 @@ mod unescape;
 mod write;
 
 pub use node::{Entry, Node, Segment};
-pub use stream::{documents_of, read, read_one, readable};
+pub use stream::{Document, documents_of, read, read_one, readable};
 pub use tree::Tree;
 pub use write::write;
 

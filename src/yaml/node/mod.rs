@@ -113,6 +113,11 @@ impl<'a> Node<'a> {
         matches!(self.shape(), Shape::FlowMap | Shape::FlowList)
     }
 
+    /// The node that an alias names, or else this one.
+    pub fn target(self) -> Self {
+        if self.is_alias() { Self::new(self.tree, self.resolved().0) } else { self }
+    }
+
     pub fn is_alias(self) -> bool {
         self.is_written() && self.written().is(Shape::Alias)
     }
