@@ -126,8 +126,8 @@ impl SourceFile {
 
     /// The column of `offset` in UTF-16 units from 0, as editors and SARIF count.
     pub fn utf16_column(&self, offset: usize) -> usize {
-        let start = self.line_range(self.position(offset).line).start;
-        self.text.get(start..offset).map_or(0, |text| text.encode_utf16().count())
+        let (text, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        self.index().utf16_length(text, self.index().start_of(text, self.position(offset).line), offset)
     }
 }
 
