@@ -98,6 +98,10 @@ fn without_blanks(value: &Value) -> Value {
     }
 }
 
+fn literal_start(pattern: &str) -> &str {
+    pattern.split(['*', '?', '[']).next().unwrap_or_default()
+}
+
 impl Generators<'_> {
     fn with<'v>(&'v self, values: &'v Value) -> Parameters<'v> {
         Parameters { values, go_template: self.go_template, budget: self.budget }
@@ -259,14 +263,9 @@ impl Generators<'_> {
         let (included, excluded) = (patterns(false), patterns(true));
         let mut found: Vec<PathBuf> = Vec::new();
         for pattern in &included {
-            let literal = pattern.as_str().split(['*', '?', '[']).next().unwrap_or_default();
-            let Ok(start) = self
-                .workspace
-                .files
-                .reach_folder(&base.join(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
-            else {
-                continue;
-            };
+            let literal = literal_start(pattern.as_str());
+            let (folder, rest) = pattern.as_str().split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
+            let Ok(start) = self.workspace.files.reach_folder(&base.join(folder)) else { continue };
             let fits = |(path, kind): &(PathBuf, FileType)| {
                 let name = relative(base, path);
                 let is_hidden = !wants_files && name.split('/').any(|part| part.starts_with('.'));
@@ -275,10 +274,38 @@ impl Generators<'_> {
                     && pattern.matches_with(&name, options)
                     && !excluded.iter().any(|pattern| pattern.matches_with(&name, options))
             };
-            found.extend(self.workspace.files.contents(&start, true).into_iter().filter(fits).map(|(path, _)| path));
+            found.extend(self.reachable(&start, rest, wants_files).into_iter().filter(fits).map(|(path, _)| path));
         }
         found.sort();
         found.dedup();
+        found
+    }
+
+    /// What a pattern may match below a folder. It is followed name by name, until a wildcard may span folders.
+    fn reachable(&self, folder: &Path, pattern: &str, spans_folders: bool) -> Vec<(PathBuf, FileType)> {
+        let (name, rest) = pattern.split_once('/').map_or((pattern, None), |(name, rest)| (name, Some(rest)));
+        let literal = literal_start(name);
+        let is_open = literal != name && (spans_folders || name.contains("**") || name.contains('['));
+        let (children, first) = (self.workspace.files.children(folder), folder.join(literal));
+        let first = first.as_os_str().as_encoded_bytes();
+        let from = children.partition_point(|(path, _)| path.as_os_str().as_encoded_bytes() < first);
+        let fits = |(path, _): &&(PathBuf, FileType)| match path.as_os_str().as_encoded_bytes() {
+            path if literal == name => path == first,
+            path => path.starts_with(first),
+        };
+        let mut found = Vec::new();
+        for child @ (path, kind) in children[from..].iter().take_while(fits) {
+            if self.workspace.files.is_ignored(path, *kind) {
+                continue;
+            }
+            found.push(child.clone());
+            match rest {
+                _ if *kind != FileType::Folder => {}
+                _ if is_open => found.extend(self.workspace.files.contents(path, true)),
+                Some(rest) => found.extend(self.reachable(path, rest, spans_folders)),
+                None => {}
+            }
+        }
         found
     }
 
