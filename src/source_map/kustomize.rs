@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Field, line_within};
-use crate::manifest::{Manifest, Resource};
+use crate::manifest::Resource;
 use crate::source::{Location, SourceFile};
 use crate::text::wildcard_matches;
 use crate::yaml::{Node, Segment, Tree};
@@ -30,11 +30,13 @@ pub struct Target {
     pub annotations: String,
 }
 
+const OPERATORS: [char; 9] = ['*', '[', '(', '+', '?', '\\', '^', '$', '{'];
+
 /// Of a regular expression, only `.*` and plain alternatives are read; any other may match.
 fn may_match(pattern: &str, text: &str) -> bool {
     let wildcards = pattern.replace(".*", "*");
     pattern.is_empty()
-        || pattern.replace(".*", "").contains(['*', '[', '(', '+', '?', '\\', '^', '$', '{'])
+        || pattern.replace(".*", "").contains(OPERATORS)
         || wildcards.split('|').any(|alternative| wildcard_matches(alternative, text))
 }
 
@@ -47,6 +49,13 @@ fn may_select(selector: &str, map: Node<'_>) -> bool {
 }
 
 impl Patch {
+    /// The name of the object that it is about; empty if that is a pattern, or left open.
+    pub(super) fn name(&self) -> String {
+        let own = || self.tree.root().at("metadata.name").text().into_owned();
+        let name = self.target.as_ref().map_or_else(own, |target| target.name.clone());
+        if name.contains(OPERATORS) || name.contains('|') { String::new() } else { name }
+    }
+
     fn may_apply(&self, rendered: &Resource, origin: Option<&Resource>) -> bool {
         let root = self.tree.root();
         let own = || Target {
@@ -93,26 +102,12 @@ fn set_by<'a>(operation: Node<'a>, path: &[Segment]) -> Option<Node<'a>> {
     Some(operation.get("value").follow(rest)).filter(|value| value.is_written())
 }
 
-fn original<'a>(rendered: &Resource, file: &'a Manifest) -> Option<&'a Resource> {
-    let candidates = || {
-        file.resources
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|resource: &&Resource| resource.group_kind == rendered.group_kind)
-    };
-    let by_name = candidates()
-        .filter(|resource| rendered.name.contains(&*resource.name))
-        .max_by_key(|resource| (resource.name.len(), resource.namespace == rendered.namespace));
-    by_name.or_else(|| candidates().next().filter(|_| candidates().count() == 1))
-}
-
 pub(super) fn find(
     field: &Field<'_>,
-    file: Option<&Arc<Manifest>>,
-    patches: &[Patch],
+    origin: Option<&Resource>,
+    patches: &[&Patch],
     rendered: &Location,
 ) -> Option<Location> {
-    let origin = file.and_then(|file| original(field.resource, file));
     let in_origin = origin.map(|origin| origin.root().follow(&field.path)).filter(|node| node.is_written());
     let in_patches = patches
         .iter()
@@ -146,7 +141,6 @@ pub(super) fn find(
     match (exact, in_origin, origin) {
         (Some(node), ..) => Some(place(*node)),
         (None, Some(node), _) => Some(place(node).approximately()),
-        (None, None, Some(origin)) => Some(origin.location().approximately()),
-        (None, None, None) => file.map(|file| Location::line(&file.file, 1).approximately()),
+        (None, None, origin) => Some(origin?.location().approximately()),
     }
 }

@@ -1,12 +1,15 @@
 //! From a place in rendered output back to the line that the user must edit.
 
 pub mod kustomize;
+mod names;
 mod template;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use self::names::NameIndex;
+use self::template::Template;
 use crate::finding::Finding;
 use crate::manifest::{Manifest, Resource};
 use crate::source::{Location, SourceFile};
@@ -56,7 +59,19 @@ struct Field<'a> {
 
 #[derive(Default)]
 pub struct Tracer<'a> {
-    by_output: FxHashMap<usize, &'a Rendering>,
+    /// With the names that its patches are about.
+    by_output: FxHashMap<usize, (&'a Rendering, OnceLock<NameIndex>)>,
+    /// Sources are indexed when a place is first traced to them.
+    objects: Memo<NameIndex>,
+    templates: Memo<Template>,
+}
+
+/// By the address of a file.
+type Memo<T> = Mutex<FxHashMap<usize, Arc<T>>>;
+
+fn remembered<T>(memo: &Memo<T>, file: &Arc<SourceFile>, make: impl FnOnce() -> T) -> Arc<T> {
+    let mut known = memo.lock().unwrap_or_else(PoisonError::into_inner);
+    Arc::clone(known.entry(address(file)).or_insert_with(|| Arc::new(make())))
 }
 
 fn address(file: &Arc<SourceFile>) -> usize {
@@ -68,18 +83,19 @@ impl<'a> Tracer<'a> {
         Self {
             by_output: renderings
                 .into_iter()
-                .map(|rendering| (address(&rendering.output.file), &**rendering))
+                .map(|rendering| (address(&rendering.output.file), (&**rendering, OnceLock::new())))
                 .collect(),
+            ..Self::default()
         }
     }
 
     pub fn rendering_of(&self, file: &Arc<SourceFile>) -> Option<&'a Rendering> {
-        self.by_output.get(&address(file)).copied()
+        self.by_output.get(&address(file)).map(|(rendering, _)| *rendering)
     }
 
     /// Never a place in rendered output.
     pub fn trace(&self, location: &Location) -> Location {
-        let Some(rendering) = self.rendering_of(&location.file) else {
+        let Some((rendering, patch_names)) = self.by_output.get(&address(&location.file)) else {
             return location.clone();
         };
         let offset = location.range.start;
@@ -93,13 +109,32 @@ impl<'a> Tracer<'a> {
             let (node, path) = resource.root().descend_to(offset);
             let field =
                 Field { resource, node, path, on_key: node.key().is_some_and(|key| key.range().contains(&offset)) };
-            match rendering.origins.get(index)? {
-                Some(Source::Template(template)) => Some(template::find(&field, template, location)),
-                Some(Source::Manifest(origin)) => kustomize::find(&field, Some(origin), &rendering.patches, location),
-                None => kustomize::find(&field, None, &rendering.patches, location),
-            }
+            let file = match rendering.origins.get(index)? {
+                Some(Source::Template(file)) => {
+                    return Some(remembered(&self.templates, file, || Template::of(file)).find(&field, location));
+                }
+                Some(Source::Manifest(file)) => Some(&**file),
+                None => None,
+            };
+            let origin = file.and_then(|file| self.original(resource, file));
+            let names = patch_names.get_or_init(|| NameIndex::of(rendering.patches.iter().map(kustomize::Patch::name)));
+            let patches = names.within([resource].into_iter().chain(origin).map(|object| &*object.name));
+            let patches: Vec<_> = patches.into_iter().map(|index| &rendering.patches[index]).collect();
+            kustomize::find(&field, origin, &patches, location)
+                .or_else(|| file.map(|file| Location::line(&file.file, 1).approximately()))
         });
         found.unwrap_or_else(|| Location::line(&rendering.entry, 1).approximately())
+    }
+
+    /// The object of a file that a rendered one was made from.
+    fn original<'f>(&self, rendered: &Resource, file: &'f Manifest) -> Option<&'f Resource> {
+        let index = || NameIndex::of(file.resources.iter().map(|resource| &resource.name));
+        let named = remembered(&self.objects, &file.file, index).within([&*rendered.name]);
+        let is_of_kind = |resource: &&Resource| resource.group_kind == rendered.group_kind;
+        let by_name = (named.into_iter().map(|index| &*file.resources[index]).filter(is_of_kind))
+            .max_by_key(|resource| (resource.name.len(), resource.namespace == rendered.namespace));
+        let mut of_kind = file.resources.iter().map(AsRef::as_ref).filter(is_of_kind);
+        by_name.or_else(|| of_kind.next().filter(|_| of_kind.next().is_none()))
     }
 
     /// A fix stays only if every edit lands on the very text that it is about.
