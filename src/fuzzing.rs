@@ -47,8 +47,9 @@ pub fn analysis(bytes: &[u8]) {
     settings.flags.cluster = ["kind", "k3s"].get(bytes.len() % 3).map(|preset| (*preset).to_owned());
     let triage = Triage { settings: &settings, baseline: None, today: jiff::civil::Date::ZERO, is_partial_run: false };
     let analysis = Analyzer { triage, runner: &Unrun, with_forecasts: true }.analyze(&input, None);
-    for replacements in analysis.findings.iter().filter_map(|finding| fix::replacements(finding.fix.as_ref()?)) {
-        fix::apply(&manifest.file, &replacements);
+    let planned = fix::plan(analysis.findings.iter().filter_map(|finding| finding.fix.as_ref()));
+    for replacements in fix::by_file(planned.iter().flatten().flatten()).values() {
+        fix::apply(&manifest.file, replacements);
     }
     // SARIF holds every rule's page, which would take most of the time.
     for format in <Format as clap::ValueEnum>::value_variants()

@@ -206,8 +206,142 @@ spec:\n  template:\n    spec:\n      restartPolicy: Never
       containers: [{name: migrate, image: migrate, envFrom: [{configMapRef: {name: settings}}]}]\n";
     let sandbox = Sandbox::with(&[("job.yaml", job), ("map.yaml", &unquoted())]);
     let outcome = sandbox.run(&["--fix", "--unsafe-fixes", "--select=invalid-annotation"]);
-    assert!(outcome.code == 1 && outcome.says("Left 1 finding unfixed"), "{outcome:?}");
+    assert!(
+        outcome.code == 1 && outcome.says("Left 1 finding unfixed: the fix would bring a new error"),
+        "{outcome:?}"
+    );
     assert_eq!((sandbox.read("job.yaml"), sandbox.read("map.yaml")), (job.to_owned(), quoted()));
+}
+
+const SHARED: &str = "unfixed: another field shares the value through a YAML anchor";
+
+/// A Deployment with more entries in its `spec`, and in that of its pod.
+fn deployment(name: &str, spec: &str, pod: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  {spec}\n  template:\n    spec:\n      \
+         containers: [{{name: web, image: web}}]\n      {pod}\n"
+    )
+}
+
+fn assert_withheld(sandbox: &Sandbox, path: &str, reason: &str) {
+    let before = sandbox.read(path);
+    for flag in ["--diff", "--fix"] {
+        let outcome = sandbox.run(&[flag, "--unsafe-fixes", LATE_CLASS]);
+        assert!(outcome.says(reason) && !outcome.stdout.contains("+++"), "{before}\n{outcome:?}");
+        assert_eq!(sandbox.read(path), before);
+    }
+}
+
+#[test]
+fn a_value_that_another_field_shares_is_left_and_the_reason_is_told() {
+    let list = |first: &str, second: &str| {
+        let item =
+            |name, rest| format!("- {{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}}}, {rest}}}\n");
+        format!("apiVersion: v1\nkind: List\nitems:\n{}{}", item("a", first), item("b", second))
+    };
+    let claim = |metadata: &str| {
+        format!("apiVersion: v1\nkind: PersistentVolumeClaim\nspec: {{storageClassName: late}}\n{metadata}\n")
+    };
+    for text in [
+        deployment("a", "progressDeadlineSeconds: &t 86400", "terminationGracePeriodSeconds: *t"),
+        deployment("a", "revisionHistoryLimit: &t 86400\n  progressDeadlineSeconds: *t", ""),
+        list("spec: &s {progressDeadlineSeconds: 86400}", "status: *s"),
+        list("spec: &s {progressDeadlineSeconds: 86400}", "status: {<<: [*s]}"),
+        list("status: &s {progressDeadlineSeconds: 86400}", "spec: {<<: *s}"),
+        config_map("a: &one 1\ngeneration: *one"),
+        config_map("a: &one 1\ndata: {*one : b}"),
+        claim("metadata: &m {name: data}\ncopy: *m"),
+        claim("metadata: &m {name: data}\ncopy: {<<: *m, name: other}"),
+        claim("metadata: {name: data, annotations: &a {b: c}, labels: {<<: *a}}"),
+        claim("<<: &all {metadata: {name: data}}\ncopy: *all"),
+    ] {
+        assert_withheld(&Sandbox::with(&[("app.yaml", &text), ("web.yaml", &consumer(1))]), "app.yaml", SHARED);
+    }
+}
+
+#[test]
+fn an_anchor_that_takes_the_change_nowhere_else_does_not_stop_a_fix() {
+    let named = |more: &str| claim(0).replace(&format!("data\n  annotations:\n    {WAVE}: \"0\"\n"), more);
+    let selector = |value: &str| {
+        let spec = format!("selector: {{matchLabels: &l {{version: {value}}}}}");
+        deployment("a", &spec, "nodeSelector: *l")
+    };
+    assert_none([
+        fault(&selector("1"), &selector("\"1\""), ""),
+        fault(
+            &named("&n data\n  labels: {app: *n}\n"),
+            &named(&format!("&n data\n  labels: {{app: *n}}\n  annotations:\n    {WAVE}: \"1\"\n")),
+            &consumer(1),
+        ),
+        fault(&config_map("<<: {a: 1}"), &config_map("<<: {a: \"1\"}"), ""),
+        fault(
+            &config_map("<<: &m {a: 1}\ndata: {<<: *m, a: b}"),
+            &config_map("<<: &m {a: \"1\"}\ndata: {<<: *m, a: b}"),
+            "",
+        ),
+    ]);
+}
+
+#[test]
+fn an_edit_that_reads_back_as_something_else_is_left_and_its_neighbours_are_made() {
+    let both = |value: &str| config_map(&format!("a: {value}\n    b: !!int 2\n    c: {value}"));
+    let sandbox = Sandbox::with(&[("app.yaml", &both("1"))]);
+    let outcome = sandbox.run(&["--fix"]);
+    assert!(outcome.says("Left 1 finding unfixed: the edited text would not read as just that change (app.yaml:7"));
+    assert_eq!(sandbox.read("app.yaml"), both("\"1\""));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_under_an_anchor_in_a_template_is_left() {
+    let chart = |template: &str| {
+        Sandbox::with(&[("Chart.yaml", "apiVersion: v2\nname: a\nversion: 1.0.0\n"), ("templates/a.yaml", template)])
+    };
+    let plain = format!("{{{{- if true }}}}\n{}{{{{- end }}}}\n", config_map("a: 1"));
+    let shared = plain.replace("annotations:", "annotations: &all").replace("{{- end", "data: *all\n{{- end");
+    assert_withheld(&chart(&shared), "templates/a.yaml", "under a YAML anchor in a template");
+
+    let beside = plain.replace("metadata:", "data: &all\n  b: c\nmetadata:");
+    let sandbox = chart(&beside);
+    assert_eq!(
+        (sandbox.run(&["--fix"]).code, sandbox.read("templates/a.yaml")),
+        (0, beside.replace("a: 1", "a: \"1\""))
+    );
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_value_that_a_patch_shares_or_kustomize_copies_is_left() {
+    let patched = |patch: &str| {
+        let kustomization =
+            format!("resources: [web.yaml]\npatches:\n- patch: |\n    {}\n", patch.replace('\n', "\n    "));
+        Sandbox::with(&[("kustomization.yaml", &kustomization), ("web.yaml", &deployment("web", "replicas: 1", ""))])
+    };
+    let shared = deployment("web", "progressDeadlineSeconds: &t 86400", "terminationGracePeriodSeconds: *t");
+    assert_withheld(&patched(&shared), "kustomization.yaml", SHARED);
+
+    let apart = deployment("web", "progressDeadlineSeconds: 86400", "terminationGracePeriodSeconds: 86400");
+    let sandbox = patched(&apart);
+    assert_eq!((sandbox.run(&FIX_ALL).code, sandbox.read("kustomization.yaml").matches("86400").count()), (0, 1));
+
+    let copying = "resources: [web.yaml]
+replacements:
+- source: {kind: Deployment, fieldPath: spec.progressDeadlineSeconds}
+  targets: [{select: {kind: Deployment}, fieldPaths: [spec.template.spec.terminationGracePeriodSeconds]}]\n";
+    let sandbox = Sandbox::with(&[("kustomization.yaml", copying), ("web.yaml", &apart)]);
+    assert_withheld(&sandbox, "web.yaml", "rendering copies the value into another field");
+}
+
+#[test]
+fn a_diff_follows_lines_through_several_passes() {
+    // The first pass adds two lines to the claim and quotes a wave, and the second moves that wave.
+    let unannotated = claim(0).replace(&format!("  annotations:\n    {WAVE}: \"0\"\n"), "");
+    let other = |text: String| text.replace(": data", ": logs").replace(": web", ": api");
+    let before = [unannotated, consumer(1), other(claim(-1).replace('"', "")), other(consumer(1))].join("---\n");
+    let diff = Sandbox::with(&[("app.yaml", &before)]).run(&["--diff", "--unsafe-fixes", LATE_CLASS]).stdout;
+    let changes: Vec<&str> = diff.lines().skip(2).filter(|line| !line.starts_with(' ')).collect();
+    let (added, removed) = (format!("+    {WAVE}: \"1\""), format!("-    {WAVE}: -1"));
+    assert_eq!(changes, ["@@ -2,6 +2,8 @@", "+  annotations:", &added, "@@ -27,7 +29,7 @@", &removed, &added]);
 }
 
 #[test]

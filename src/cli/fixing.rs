@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::{output, setup};
 use crate::analyze::{Analysis, Input};
-use crate::finding::Severity;
-use crate::fix::{self, Replacement};
-use crate::source::{Encoding, Problem, SourceFile};
+use crate::finding::{Finding, Severity};
+use crate::fix::diff::LineMap;
+use crate::fix::{self, Replacement, Withheld};
+use crate::source::{Encoding, Location, Problem, SourceFile};
 use crate::text::{self, count};
 use crate::vfs::{io_message, read_file, write_atomically};
 use crate::workspace::Workspace;
@@ -21,33 +22,39 @@ const PASSES: usize = 5;
 /// Each trial is a whole analysis.
 const TRIALS_PER_PASS: usize = 64;
 
+/// The places of findings, by why their fix is not made.
+type Unfixed = BTreeMap<Withheld, Vec<Location>>;
+
 #[derive(Default)]
 pub struct Fixed {
     /// Each file as it was, and its new text.
     files: BTreeMap<PathBuf, (Arc<SourceFile>, String)>,
+    lines: FxHashMap<PathBuf, LineMap>,
     pub findings: usize,
-    /// Fixes that were tried and not borne out.
-    withheld: usize,
+    withheld: Unfixed,
     pub problems: Vec<Problem>,
 }
 
 struct Proposal {
     fingerprint: String,
+    location: Location,
     replacements: Vec<Replacement>,
 }
 
 /// What a fix must not make worse. Every rule counts here, whichever are reported.
 struct State {
+    input: Input,
     severities: FxHashMap<String, Severity>,
     trouble: usize,
 }
 
 struct Trials<'a> {
     workspace: &'a Workspace,
-    state_of: &'a dyn Fn(&Input) -> State,
+    state_of: &'a dyn Fn(Input) -> State,
     before: State,
     files: BTreeMap<PathBuf, Arc<SourceFile>>,
     kept: Vec<&'a Proposal>,
+    withheld: Unfixed,
     left: usize,
 }
 
@@ -57,62 +64,71 @@ fn set_text(workspace: &Workspace, path: &std::path::Path, text: Option<String>)
 }
 
 impl<'a> Trials<'a> {
-    fn apply(&self, more: &[Proposal]) {
+    fn replacements(&self, more: &'a [Proposal]) -> impl Iterator<Item = &'a Replacement> {
+        self.kept.iter().copied().chain(more).flat_map(|proposal| &proposal.replacements)
+    }
+
+    fn apply(&self, more: &'a [Proposal]) {
+        let by_file = fix::by_file(self.replacements(more));
         for (path, file) in &self.files {
-            let text =
-                fix::apply(file, self.kept.iter().copied().chain(more).flat_map(|proposal| &proposal.replacements));
+            let text = fix::apply(file, by_file.get(file.path.as_str()).map_or(&[], Vec::as_slice));
             if self.workspace.files.text(path).is_ok_and(|current| current.text != text) {
                 set_text(self.workspace, path, Some(text));
             }
         }
     }
 
-    /// Keeps all of them if they are sound together, and else looks into each half.
-    fn sift(&mut self, proposals: &'a [Proposal]) {
-        if proposals.is_empty() || self.left == 0 {
-            return;
-        }
-        self.left -= 1;
+    /// Why they cannot join those that are kept.
+    fn objection(&mut self, proposals: &'a [Proposal]) -> Option<Withheld> {
+        let Some(left) = self.left.checked_sub(1) else { return Some(Withheld::Untried) };
+        self.left = left;
         self.apply(proposals);
-        let (before, after) = (&self.before, (self.state_of)(&self.workspace.load()));
+        let (before, after) = (&self.before, (self.state_of)(self.workspace.load()));
         let is_mended = |proposal: &Proposal| {
             after.severities.get(&proposal.fingerprint) < before.severities.get(&proposal.fingerprint)
         };
-        let brings_error = after.severities.iter().any(|(fingerprint, severity)| {
+        let is_new_error = |(fingerprint, severity): (&String, &Severity)| {
             *severity == Severity::Error && before.severities.get(fingerprint) != Some(severity)
-        });
-        if after.trouble <= before.trouble && !brings_error && self.kept.iter().copied().chain(proposals).all(is_mended)
-        {
-            self.kept.extend(proposals);
-        } else if proposals.len() > 1 {
-            let (first, second) = proposals.split_at(proposals.len() / 2);
-            self.sift(first);
-            self.sift(second);
+        };
+        if after.trouble > before.trouble {
+            Some(Withheld::BringsTrouble)
+        } else if after.severities.iter().any(is_new_error) {
+            Some(Withheld::BringsError)
+        } else if !self.kept.iter().copied().chain(proposals).all(is_mended) {
+            Some(Withheld::DoesNotMend)
+        } else {
+            fix::copies::exist(&before.input, &after.input, self.replacements(proposals)).then_some(Withheld::Copied)
+        }
+    }
+
+    /// Keeps all of them if they are sound together, and else looks into each half.
+    fn sift(&mut self, proposals: &'a [Proposal]) {
+        match self.objection(proposals) {
+            None => self.kept.extend(proposals),
+            Some(why) if why == Withheld::Untried || proposals.len() == 1 => {
+                self.withheld.entry(why).or_default().extend(proposals.iter().map(|own| own.location.clone()));
+            }
+            Some(_) => {
+                let (first, second) = proposals.split_at(proposals.len() / 2);
+                self.sift(first);
+                self.sift(second);
+            }
         }
     }
 }
 
-fn proposals(analysis: &Analysis, with_unsafe: bool) -> Vec<Proposal> {
-    let mut proposals: Vec<Proposal> = Vec::new();
-    let mut taken: FxHashMap<String, Vec<Replacement>> = FxHashMap::default();
-    for finding in &analysis.findings {
-        let Some(replacements) = finding.fix.as_ref().filter(|fix| fix.safe || with_unsafe).and_then(fix::replacements)
-        else {
-            continue;
-        };
-        let clashes = |new: &Replacement| {
-            taken
-                .get(&new.location.file.path)
-                .is_some_and(|others| others.iter().any(|other| fix::conflict(new, other)))
-        };
-        if !replacements.iter().any(clashes) {
-            replacements
-                .iter()
-                .for_each(|new| taken.entry(new.location.file.path.clone()).or_default().push(new.clone()));
-            proposals.push(Proposal { fingerprint: finding.fingerprint(), replacements });
+fn proposals(findings: &[Finding], with_unsafe: bool) -> (Vec<Proposal>, Unfixed) {
+    let fixable = findings.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?)));
+    let wanted = fixable.filter(|(_, fix)| fix.safe || with_unsafe);
+    let (mut proposals, mut withheld) = (Vec::new(), Unfixed::new());
+    for ((finding, _), planned) in wanted.clone().zip(fix::plan(wanted.map(|(_, fix)| fix))) {
+        let location = finding.location().clone();
+        match planned {
+            Ok(replacements) => proposals.push(Proposal { fingerprint: finding.fingerprint(), location, replacements }),
+            Err(why) => withheld.entry(why).or_default().push(location),
         }
     }
-    proposals
+    (proposals, withheld)
 }
 
 /// Leaves the workspace with the fixed texts in place of the disk's.
@@ -124,11 +140,12 @@ pub fn find(
 ) -> Fixed {
     let mut unfiltered = workspace.project.clone();
     (unfiltered.settings.select, unfiltered.settings.ignore, unfiltered.settings.min_severity) = Default::default();
-    let state_of = |input: &Input| {
-        let analysis = setup::analyzer(&unfiltered, None, runner).analyze(input, None);
+    let state_of = |input: Input| {
+        let analysis = setup::analyzer(&unfiltered, None, runner).analyze(&input, None);
         let trouble = analysis.problems.len()
             + analysis.applications.iter().map(|application| application.reasons.len()).sum::<usize>();
         State {
+            input,
             severities: analysis.findings.iter().map(|finding| (finding.fingerprint(), finding.severity)).collect(),
             trouble,
         }
@@ -136,28 +153,29 @@ pub fn find(
     let mut fixed = Fixed::default();
     for _ in 0..PASSES {
         let input = workspace.load();
-        let analysis = reported(&input);
-        let proposals = proposals(&analysis, with_unsafe);
-        fixed.problems = analysis.problems;
+        let Analysis { findings, problems, .. } = reported(&input);
+        let (proposals, withheld) = proposals(&findings, with_unsafe);
+        drop(findings);
+        fixed.problems = problems;
+        if proposals.is_empty() {
+            fixed.withheld = withheld;
+            break;
+        }
         let touched =
             proposals.iter().flat_map(|proposal| &proposal.replacements).map(|replacement| &replacement.location.file);
         let files = touched.filter_map(|file| Some((file.disk_path()?.clone(), Arc::clone(file)))).collect();
         let mut trials = Trials {
             workspace,
             state_of: &state_of,
-            before: state_of(&input),
+            before: state_of(input),
             files,
             kept: Vec::new(),
+            withheld,
             left: TRIALS_PER_PASS,
         };
         trials.sift(&proposals);
         trials.apply(&[]);
-        for (path, file) in &trials.files {
-            let text = workspace.files.text(path).map_or_else(|_| file.text.clone(), |current| current.text.clone());
-            fixed.files.entry(path.clone()).or_insert_with(|| (Arc::clone(file), String::new())).1 = text;
-        }
-        fixed.findings += trials.kept.len();
-        fixed.withheld = proposals.len() - trials.kept.len();
+        fixed.record(&trials);
         if trials.kept.is_empty() {
             break;
         }
@@ -167,36 +185,42 @@ pub fn find(
 }
 
 impl Fixed {
+    fn record(&mut self, trials: &Trials<'_>) {
+        let by_file = fix::by_file(trials.replacements(&[]));
+        for (path, file) in &trials.files {
+            let Some(replacements) = by_file.get(file.path.as_str()) else { continue };
+            let (_, text) = self.files.entry(path.clone()).or_insert_with(|| (Arc::clone(file), String::new()));
+            *text = fix::apply(file, replacements);
+            self.lines.entry(path.clone()).or_insert_with(|| LineMap::of(&file.text)).follow(&file.text, replacements);
+        }
+        self.findings += trials.kept.len();
+        self.withheld.clone_from(&trials.withheld);
+    }
+
     pub fn tell_withheld(&self) {
-        if self.withheld > 0 {
-            let findings = count(self.withheld, "finding");
-            output::tell(&format!("Left {findings} unfixed: the fix would bring a new error, or would not mend it."));
+        for (why, places) in &self.withheld {
+            let (findings, places) = (count(places.len(), "finding"), text::list(places, 3));
+            output::tell(&format!("Left {findings} unfixed: {} ({places}).", why.reason()));
         }
     }
 
     pub fn diff(&self) -> String {
         // Tabs and line ends must stay for the diff to apply; other controls must not reach a terminal.
         let is_harmful = |character: char| text::is_unprintable(character) && !matches!(character, '\n' | '\r' | '\t');
-        let diff = |(old, new): &(Arc<SourceFile>, String)| {
+        let diff = |(path, (old, new)): (&PathBuf, &(Arc<SourceFile>, String))| {
             // `patch` ends a name at a blank, unless a tab follows it.
             let name = format!("{}{}", text::one_line(&old.path), if old.path.contains(' ') { "\t" } else { "" });
             let mark = if old.encoding == Encoding::Utf8WithMark { "\u{feff}" } else { "" };
-            let unified = |before: &str, after: &str| {
-                similar::TextDiff::from_lines(format!("{mark}{before}"), format!("{mark}{after}"))
-                    .unified_diff()
-                    .header(&format!("a/{name}"), &format!("b/{name}"))
-                    .to_string()
-            };
-            let shown = unified(&old.text.replace(is_harmful, "\u{fffd}"), &new.replace(is_harmful, "\u{fffd}"));
-            if !matches!(old.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) || shown != unified(&old.text, new) {
+            let hunks = self.lines.get(path)?.hunks(&format!("{mark}{}", old.text), &format!("{mark}{new}"));
+            if !matches!(old.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) || hunks.contains(is_harmful) {
                 output::tell(&format!(
                     "The diff of {} is not its exact bytes and will not apply; use `--fix`.",
                     old.path
                 ));
             }
-            shown
+            Some(format!("--- a/{name}\n+++ b/{name}\n{}", hunks.replace(is_harmful, "\u{fffd}")))
         };
-        self.files.values().map(diff).collect()
+        self.files.iter().filter_map(diff).collect()
     }
 
     /// Returns what could not be written. The workspace goes back to the disk either way.

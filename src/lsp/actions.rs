@@ -1,6 +1,6 @@
 //! Code actions: a finding's fix, a comment that suppresses it, and all the safe fixes of a file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -25,30 +25,39 @@ pub struct Actions<'a> {
     pub documents: &'a Documents,
     /// The findings that are shown in the file.
     pub shown: Vec<(&'a Finding, Diagnostic)>,
+    /// The editor can show an action that is not available, with the reason.
+    pub shows_disabled: bool,
+}
+
+fn quick_fix(title: &str, diagnostic: &Diagnostic, is_preferred: bool, (key, outcome): (&str, Value)) -> Value {
+    json!({
+        "title": text::one_line(&text::capitalized(title)),
+        "kind": QUICK_FIX,
+        "diagnostics": [diagnostic],
+        "isPreferred": is_preferred,
+        key: outcome,
+    })
 }
 
 impl Actions<'_> {
     pub fn quick_fixes(&self, range: Range) -> Vec<Value> {
-        let (mut fixes, mut suppressions) = (Vec::new(), Vec::new());
+        let (mut fixes, mut suppressions, mut offered) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (finding, diagnostic) in self.shown.iter().filter(|(_, shown)| shown.range.shares_a_line_with(range)) {
-            let offer = |actions: &mut Vec<Value>, title: &str, replacements: &[Replacement], is_preferred: bool| {
-                let edit = self.edit(replacements);
-                if actions.iter().all(|action| action["edit"] != edit) {
-                    actions.push(json!({
-                        "title": text::one_line(&text::capitalized(title)),
-                        "kind": QUICK_FIX,
-                        "diagnostics": [diagnostic],
-                        "isPreferred": is_preferred,
-                        "edit": edit,
-                    }));
+            if let Some(fix) = finding.fix.as_ref().and_then(|fix| self.in_present_text(fix)) {
+                match fix::plan([&fix]).pop() {
+                    Some(Ok(replacements)) if offered.insert(replacements.clone()) => {
+                        fixes.push(quick_fix(&fix.title, diagnostic, fix.safe, ("edit", self.edit(&replacements))));
+                    }
+                    Some(Err(why)) if self.shows_disabled => {
+                        let reason = json!({"reason": text::capitalized(why.reason())});
+                        fixes.push(quick_fix(&fix.title, diagnostic, false, ("disabled", reason)));
+                    }
+                    _ => {}
                 }
-            };
-            if let Some((fix, replacements)) = finding.fix.as_ref().and_then(|fix| Some((fix, self.replacements(fix)?)))
-            {
-                offer(&mut fixes, &fix.title, &replacements, fix.safe);
             }
-            if let Some(comment) = self.suppression(finding) {
-                offer(&mut suppressions, &format!("Suppress {} here, with a reason", finding.rule), &[comment], false);
+            if let Some(comment) = self.suppression(finding).filter(|comment| offered.insert(vec![comment.clone()])) {
+                let title = format!("Suppress {} here, with a reason", finding.rule);
+                suppressions.push(quick_fix(&title, diagnostic, false, ("edit", self.edit(&[comment]))));
             }
         }
         fixes.append(&mut suppressions);
@@ -57,31 +66,25 @@ impl Actions<'_> {
 
     /// Editors run this on save, so it stays within the file.
     pub fn fix_all(&self, path: &Path) -> Option<Value> {
-        let mut taken: Vec<Replacement> = Vec::new();
+        let is_here = |edit: &Edit| edit.location.file.disk_path().is_some_and(|own| own == path);
         let safe = self.shown.iter().filter_map(|(finding, _)| finding.fix.as_ref()).filter(|fix| fix.safe);
-        for replacements in safe.filter_map(|fix| self.replacements(fix)) {
-            let fits = |new: &Replacement| {
-                new.location.file.disk_path().is_some_and(|own| own == path)
-                    && taken.iter().all(|other| new != other && !fix::conflict(new, other))
-            };
-            if replacements.iter().all(fits) {
-                taken.extend(replacements);
-            }
-        }
+        let fixes: Vec<Fix> =
+            safe.filter_map(|fix| self.in_present_text(fix)).filter(|fix| fix.edits.iter().all(is_here)).collect();
+        let taken: Vec<Replacement> = fix::plan(&fixes).into_iter().flatten().flatten().collect();
         (!taken.is_empty()).then(|| json!({"title": "Make the safe fixes", "kind": FIX_ALL, "edit": self.edit(&taken)}))
     }
 
-    fn replacements(&self, fix: &Fix) -> Option<Vec<Replacement>> {
+    fn in_present_text(&self, fix: &Fix) -> Option<Fix> {
         let moved = |edit: &Edit| {
             edit.location.file.disk_path()?;
             Some(Edit { location: self.checker.present(&edit.location)?, change: edit.change.clone() })
         };
-        fix::replacements(&Fix { edits: fix.edits.iter().map(moved).collect::<Option<_>>()?, ..fix.clone() })
+        Some(Fix { edits: fix.edits.iter().map(moved).collect::<Option<_>>()?, ..fix.clone() })
     }
 
     fn edit(&self, replacements: &[Replacement]) -> Value {
         let mut changes: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        for Replacement { location, text } in replacements {
+        for Replacement { location, text } in fix::by_file(replacements).into_values().flatten() {
             if let Some(path) = location.file.disk_path() {
                 let edit = json!({"range": Range::of(&location.file, &location.range), "newText": text});
                 changes.entry(self.documents.uri(path)).or_default().push(edit);

@@ -90,6 +90,7 @@ pub struct Client {
     pub shows_related: bool,
     pub shows_links: bool,
     pub shows_markdown: bool,
+    pub shows_disabled: bool,
 }
 
 impl Client {
@@ -102,6 +103,7 @@ impl Client {
             allows_rendering: matches!(params["initializationOptions"]["render"], Value::Null | Value::Bool(true)),
             watches_files: capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             shows_related: diagnostics["relatedInformation"] == true,
+            shows_disabled: capabilities["textDocument"]["codeAction"]["disabledSupport"] == true,
             shows_links: diagnostics["codeDescriptionSupport"] == true,
             shows_markdown: formats.as_array().is_some_and(|formats| formats.iter().any(|format| format == "markdown")),
         }

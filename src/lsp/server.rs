@@ -202,7 +202,8 @@ impl Server {
                 .filter_map(|finding| {
                     Some((finding, self.diagnostics.of_finding(finding, checker, &self.documents, self.client)?))
                 });
-            let actions = Actions { checker, documents: &self.documents, shown: shown.collect() };
+            let (shown, shows_disabled) = (shown.collect(), self.client.shows_disabled);
+            let actions = Actions { checker, documents: &self.documents, shown, shows_disabled };
             if let Some(range) = params.range.filter(|_| asks_for(QUICK_FIX) != Some(false)) {
                 found.extend(actions.quick_fixes(range));
             }

@@ -1,8 +1,8 @@
 //! Code actions, hover and completion.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::client::Editor;
+use super::client::{Editor, server};
 use super::{CLAIM, DEADLOCK, NOTHING, WEB, shop};
 use crate::common::{Sandbox, claim, consumer, text};
 
@@ -34,6 +34,22 @@ fn a_suppression_is_not_written_into_a_script() {
     assert_eq!(action["edit"]["changes"][editor.uri("cm.yaml")][0]["range"]["start"]["line"], 5);
     editor.apply("cm.yaml", &action);
     assert_eq!(editor.summary(), NOTHING);
+}
+
+#[test]
+fn a_fix_that_an_alias_would_spread_is_disabled_with_its_reason() {
+    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  annotations: {b: &n 1}\n  generation: *n\n";
+    let sandbox = Sandbox::with(&[("cm.yaml", config)]);
+    for can_show in [false, true] {
+        let capabilities = json!({"capabilities": {"textDocument": {"codeAction": {"disabledSupport": can_show}}}});
+        let mut editor = Editor::spawn(server(), sandbox.path()).initialize(&capabilities);
+        editor.open("cm.yaml");
+        let mut fixes = editor.actions("cm.yaml", 4, None);
+        fixes.retain(|action| action["title"] == "Quote the value");
+        assert_eq!(fixes.len(), usize::from(can_show));
+        assert!(fixes.iter().all(|fix| fix["edit"].is_null() && text(&fix["disabled"]["reason"]).contains("anchor")));
+        assert!(editor.actions("cm.yaml", 0, Some("source.fixAll")).is_empty());
+    }
 }
 
 #[test]
