@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{arguments, output};
 use crate::analyze::{Analysis, Input};
@@ -38,6 +38,7 @@ pub fn keep_stale_only_if_looked_at(
     let names_folders = project.arguments.iter().all(|path| path.is_dir());
     let applications: FxHashMap<&str, _> =
         input.applications.iter().map(|application| (application.name.as_str(), application)).collect();
+    let mut resources: FxHashMap<&str, FxHashSet<String>> = FxHashMap::default();
     analysis.stale.retain(|entry| {
         let Some(application) = applications.get(entry.application.as_str()) else {
             return !is_partial && !is_narrowed;
@@ -46,8 +47,8 @@ pub fn keep_stale_only_if_looked_at(
         let is_whole = !is_partial
             || names_folders
             || project.arguments.iter().any(|path| Path::new(&application.path).starts_with(path));
-        let has_resource =
-            || application.resources.iter().any(|resource| resource.resource_name().to_string() == entry.resource);
+        let names = || application.resources.iter().map(|resource| resource.resource_name().to_string()).collect();
+        let mut has_resource = || resources.entry(&application.name).or_insert_with(names).contains(&entry.resource);
         is_whole && !is_narrowed && (application.coverage() == Coverage::Full || has_resource())
     });
 }
@@ -61,7 +62,7 @@ pub fn write(file: &Destination, old: Option<&Baseline>, analysis: &mut Analysis
     analysis.known.append(&mut analysis.findings);
     let (mut baseline, gone) = (Baseline::of(&analysis.known), std::mem::take(&mut analysis.stale));
     let kept = old.map_or(0, |old| baseline.carry_over(old, &gone));
-    file.write(&baseline.to_yaml())?;
+    file.write(&baseline.to_yaml().map_err(|why| Problem::new(format!("{} is not written: {why}", file.name)))?)?;
     let mut line = format!("Wrote {} to {}.", count(analysis.known.len(), "finding"), file.name);
     if !gone.is_empty() {
         line += &format!(" Dropped {} no longer found.", gone.len());

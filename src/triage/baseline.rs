@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::config::read_validated;
 use crate::finding::{Finding, Severity};
 use crate::source::{Location, Problem, SourceFile};
+use crate::text::is_unprintable;
+use crate::{limits, yaml};
 
 const FORMAT_VERSION: u32 = 1;
+const HEADING: &str = "# Findings that synclint knows and does not report. `--write-baseline` rewrites this file.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +40,15 @@ impl BaselineEntry {
     pub fn severity(&self) -> Severity {
         let named = |severity: &Severity| severity.name() == self.severity;
         [Severity::Note, Severity::Warning].into_iter().find(named).unwrap_or(Severity::Error)
+    }
+
+    /// serde_yaml leaves some characters unescaped that our reader refuses, such as U+2028.
+    fn to_yaml(&self) -> String {
+        let is_odd = |character: char| is_unprintable(character) || character == '\u{feff}';
+        match [&self.application, &self.resource, &self.rule].iter().any(|name| name.contains(is_odd)) {
+            true => yaml::write(&serde_json::json!([self])),
+            false => serde_yaml::to_string(&[self]).unwrap_or_default(),
+        }
     }
 }
 
@@ -73,11 +85,22 @@ impl Baseline {
         }
     }
 
-    pub fn to_yaml(&self) -> String {
-        format!(
-            "# Findings that synclint knows and does not report. `--write-baseline` rewrites this file.\n{}",
-            serde_yaml::to_string(self).unwrap_or_default()
-        )
+    /// The text of the file. It is read back first: a baseline that no run can open is worse than none.
+    pub fn to_yaml(&self) -> Result<String, String> {
+        let mut text = format!("{HEADING}\nversion: {}\nfindings:", self.version);
+        text += if self.findings.is_empty() { " []\n" } else { "\n" };
+        for entry in &self.findings {
+            text += &entry.to_yaml();
+            if text.len() as u64 > limits::FILE_BYTES {
+                return Err(format!("it would be past the limit of {} MiB for one file", limits::FILE_BYTES >> 20));
+            }
+        }
+        let file = SourceFile::unnamed(text);
+        match Self::parse(&file) {
+            Ok(read) if read.findings == self.findings => Ok(file.text.clone()),
+            Ok(_) => Err("it would not read back the same".to_owned()),
+            Err(problem) => Err(format!("it could not be read back: {}", problem.message)),
+        }
     }
 
     /// The findings that are new or have grown into errors, those that are known, and the entries left over.
