@@ -162,6 +162,20 @@ impl Finding {
         }
     }
 
+    /// The bytes of text that it holds, or that a report repeats for it.
+    pub fn weight(&self) -> usize {
+        let name = |name: &ResourceName| {
+            name.api_version.len() + name.kind.len() + name.namespace.as_ref().map_or(0, String::len) + name.name.len()
+        };
+        let label = |label: &Label| {
+            label.message.len() + label.location.file.path.len() + label.resource.as_ref().map_or(0, name)
+        };
+        let texts = [&self.application, &self.title, &self.detail, &self.help, &self.subject];
+        let texts = texts.into_iter().chain(&self.cause).chain(self.fix.iter().map(|fix| &fix.title));
+        texts.map(String::len).chain(self.related.iter().chain([&self.primary]).map(label)).sum::<usize>()
+            + name(&self.resource)
+    }
+
     /// Stays the same when lines move or messages are reworded. Baselines store it: never change it.
     pub fn fingerprint(&self) -> String {
         let resource = &self.resource;

@@ -1,5 +1,6 @@
 //! The bounds on what input may cost. `docs/input.md` lists them for users.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 pub const FILE_BYTES: u64 = 128 << 20;
@@ -20,7 +21,14 @@ pub const APPLICATIONS: usize = 20_000;
 pub const DEPLOYED_OBJECTS: usize = 2_000_000;
 /// What all ApplicationSets together may make of their parameters and templates.
 pub const GENERATED_BYTES: usize = 128 << 20;
-pub const FINDINGS_PER_APPLICATION: usize = 250_000;
+/// In one run, whether or not they are reported. A baseline of so many is within [`NODES_PER_DOCUMENT`].
+pub const FINDINGS: usize = 250_000;
+/// Findings quote the input, so a few can be large.
+pub const FINDING_BYTES: usize = 256 << 20;
+/// In comments and annotations. One counts once for each application that it is in.
+pub const SUPPRESSIONS: usize = 250_000;
+/// Any problem fails the run, so the others are only counted.
+pub const LISTED_PROBLEMS: usize = 10_000;
 /// Kubernetes takes no name this long. One that is longer is cut, since every finding repeats it.
 pub const NAME_CHARACTERS: usize = 1000;
 /// Generations of app-of-apps, and of generators inside generators.
@@ -35,3 +43,39 @@ pub const RENDER_FILES: usize = 20_000;
 pub const RENDER_BYTES: u64 = 512 << 20;
 pub const RENDER_SECONDS: u64 = 60;
 pub const RENDER_MEMORY: u64 = 2 << 30;
+
+/// What the threads of one analysis have found so far.
+///
+/// Whether a sum passes its limit does not depend on their order. Which limit is passed first does, so one
+/// message names them all.
+#[derive(Default)]
+pub struct Allowance {
+    findings: AtomicUsize,
+    bytes: AtomicUsize,
+    suppressions: AtomicUsize,
+}
+
+impl Allowance {
+    pub fn add_finding(&self, bytes: usize) {
+        self.findings.fetch_add(1, Ordering::Relaxed);
+        self.bytes.fetch_add(bytes, Ordering::Relaxed);
+    }
+
+    pub fn add_suppressions(&self, count: usize) {
+        self.suppressions.fetch_add(count, Ordering::Relaxed);
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        [(&self.findings, FINDINGS), (&self.bytes, FINDING_BYTES), (&self.suppressions, SUPPRESSIONS)]
+            .iter()
+            .any(|(sum, limit)| sum.load(Ordering::Relaxed) > *limit)
+    }
+
+    pub fn refusal() -> String {
+        format!(
+            "the input is past the limit of {FINDINGS} findings, {} MiB of their text or {SUPPRESSIONS} \
+             suppressions in one run, and nothing is reported; check a part of it at a time",
+            FINDING_BYTES >> 20
+        )
+    }
+}

@@ -19,6 +19,7 @@ mod html;
 #[cfg(unix)]
 mod integrations;
 mod layers;
+mod limits;
 mod lsp;
 mod pages;
 mod plan;

@@ -45,6 +45,8 @@ pub struct Analysis {
     /// Findings that the baseline, or the revision compared with, has too.
     pub known: Vec<Finding>,
     pub stale: Vec<BaselineEntry>,
+    /// It is past the limit on findings, and holds none.
+    pub is_refused: bool,
 }
 
 /// A problem if fewer applications were checked in full than the settings ask.

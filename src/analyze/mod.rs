@@ -7,21 +7,22 @@ mod analysis;
 mod cache;
 mod clusters;
 pub mod since;
+mod suppressions;
 
 pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
 use self::clusters::Clusters;
 use crate::finding::{Finding, ResourceName};
-use crate::fleet::{Application, Grouping};
+use crate::fleet::{Application, Coverage, Grouping};
 pub use crate::fleet::{Input, Tally};
 use crate::forecast::{Forecast, forecast};
 use crate::health::lua::ScriptRunner;
-use crate::limits;
+use crate::limits::{self, Allowance};
 use crate::manifest::Resource;
 use crate::model::{App, Cluster, Evidence};
 use crate::rules;
-use crate::source::{Origin, Problem, SourceFile};
+use crate::source::{Origin, Problem};
 use crate::source_map::Tracer;
 use crate::triage::suppression::Suppression;
 use crate::triage::{Candidate, Triage};
@@ -35,9 +36,18 @@ const TASK: usize = 4;
 #[derive(Clone)]
 struct Checked {
     candidates: Vec<Candidate>,
+    /// What each took of the allowance.
+    weights: Vec<usize>,
     suppressions: Vec<Result<Suppression, Problem>>,
     forecast: Option<Arc<Forecast>>,
-    problem: Option<Problem>,
+}
+
+impl Checked {
+    fn reused(&self, allowance: &Allowance) -> Self {
+        self.weights.iter().for_each(|weight| allowance.add_finding(*weight));
+        allowance.add_suppressions(self.suppressions.len());
+        self.clone()
+    }
 }
 
 pub struct Analyzer<'a> {
@@ -61,22 +71,44 @@ impl Analyzer<'_> {
         let clusters = Clusters::new(input, &evidence, settings);
         let has_same_clusters = cache.as_ref().is_some_and(|cache| cache.has_same_clusters(input, &evidence));
 
-        let tracer = Tracer::new(&input.renderings);
+        let (tracer, allowance) = (Tracer::new(&input.renderings), Allowance::default());
         let check = |(index, application): (usize, &Application)| match unchanged[index] {
-            Some(cached) if has_same_clusters => (cached.checked.clone(), true),
-            _ => (self.check(application, &clusters.of(index, application), &tracer), false),
+            _ if allowance.is_exceeded() => None,
+            Some(cached) if has_same_clusters => Some((cached.checked.reused(&allowance), true)),
+            _ => Some((self.check(application, &clusters.of(index, application), &tracer, &allowance)?, false)),
         };
-        let (checked, reused): (Vec<Checked>, Vec<bool>) =
-            input.applications.par_iter().with_max_len(TASK).enumerate().map(check).unzip();
+        let outcome: Option<(Vec<Checked>, Vec<bool>)> =
+            input.applications.par_iter().with_max_len(TASK).enumerate().map(check).collect();
+        // Threads race for the allowance, so nothing of a run that exceeds it is kept.
+        let Some((checked, reused)) = outcome.filter(|_| !allowance.is_exceeded()) else {
+            return refusal(input, &tracer);
+        };
         if let Some(cache) = cache {
             cache.store(input, &evidence, &checked, &reused);
         }
-        Analysis { assumptions: clusters.assumptions(), ..self.gather(input, checked, &tracer) }
+        let analysis = self.gather(input, checked, &tracer);
+        // Unused suppressions have become findings by now.
+        if analysis.findings.len() + analysis.known.len() > limits::FINDINGS {
+            return refusal(input, &tracer);
+        }
+        Analysis { assumptions: clusters.assumptions(), ..analysis }
     }
 
-    fn check(&self, application: &Application, cluster: &Cluster<'_>, tracer: &Tracer<'_>) -> Checked {
+    /// `None` once the allowance is exceeded.
+    fn check(
+        &self,
+        application: &Application,
+        cluster: &Cluster<'_>,
+        tracer: &Tracer<'_>,
+        allowance: &Allowance,
+    ) -> Option<Checked> {
+        let suppressions = suppressions::of(application, tracer, allowance)?;
         let app = App::new(application, self.triage.settings, cluster, self.runner);
-        let mut results = rules::run(&app);
+        let mut results = rules::run(&app, allowance);
+        if allowance.is_exceeded() {
+            return None;
+        }
+        let weights = results.findings.iter().map(Finding::weight).collect();
         for finding in &mut results.findings {
             tracer.trace_finding(finding);
             finding.redact();
@@ -103,47 +135,65 @@ impl Analyzer<'_> {
             home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
-        let limit = limits::FINDINGS_PER_APPLICATION;
-        Checked {
-            problem: results.is_cut.then(|| {
-                Problem::new(format!(
-                    "{} is past the limit of {limit} findings; the rest are not shown",
-                    application.name
-                ))
-            }),
-            candidates: results.findings.into_iter().map(candidate).collect(),
-            suppressions: suppressions(application, tracer),
-            forecast,
-        }
+        let candidates = results.findings.into_iter().map(candidate).collect();
+        Some(Checked { candidates, weights, suppressions, forecast })
     }
 
     fn gather(&self, input: &Input, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
         let mut problems = input.problems.clone();
-        problems.extend(checked.iter_mut().filter_map(|checked| checked.problem.take()));
         let mut suppressions = Vec::new();
         for suppression in checked.iter_mut().flat_map(|checked| checked.suppressions.drain(..)) {
             suppression.map_or_else(|problem| problems.push(problem), |suppression| suppressions.push(suppression));
         }
-        problems
-            .iter_mut()
-            .for_each(|problem| problem.location = problem.location.as_ref().map(|location| tracer.trace(location)));
-        problems.sort();
-        problems.dedup();
-
         let forecasts = checked.iter_mut().filter_map(|checked| checked.forecast.take()).collect();
         let triaged = self.triage.run(candidates(input, checked), suppressions);
-        let applications = input.applications.iter().filter(|application| application.grouping != Grouping::Loose);
         Analysis {
             findings: triaged.findings,
-            problems,
-            applications: applications.map(ApplicationSummary::of).collect(),
+            problems: listed(problems, tracer),
+            applications: summaries(input).collect(),
             forecasts,
             assumptions: Vec::new(),
             tally: input.tally.clone(),
             suppressed: triaged.suppressed,
             known: triaged.known,
             stale: triaged.stale,
+            is_refused: false,
         }
+    }
+}
+
+fn summaries(input: &Input) -> impl Iterator<Item = ApplicationSummary> {
+    input.applications.iter().filter(|application| application.grouping != Grouping::Loose).map(ApplicationSummary::of)
+}
+
+/// Traced, in order, and each once.
+fn listed(mut problems: Vec<Problem>, tracer: &Tracer<'_>) -> Vec<Problem> {
+    for problem in &mut problems {
+        problem.location = problem.location.as_ref().map(|location| tracer.trace(location));
+    }
+    problems.sort();
+    problems.dedup();
+    let (all, limit) = (problems.len(), limits::LISTED_PROBLEMS);
+    if all > limit {
+        problems.truncate(limit);
+        problems.push(Problem::new(format!("there are {all} problems, and only the first {limit} are listed")));
+    }
+    problems
+}
+
+/// No application counts as checked, or a report would show each as sound.
+fn refusal(input: &Input, tracer: &Tracer<'_>) -> Analysis {
+    let unchecked = |summary: ApplicationSummary| ApplicationSummary {
+        coverage: Coverage::None,
+        reasons: vec!["the run is past the limit on findings".to_owned()],
+        ..summary
+    };
+    Analysis {
+        problems: listed([&input.problems[..], &[Problem::new(Allowance::refusal())]].concat(), tracer),
+        applications: summaries(input).map(unchecked).collect(),
+        tally: input.tally.clone(),
+        is_refused: true,
+        ..Analysis::default()
     }
 }
 
@@ -160,32 +210,4 @@ fn candidates(input: &Input, checked: Vec<Checked>) -> impl Iterator<Item = Cand
         checked.candidates.retain(|candidate| !is_loose || !deployed.contains(&place(candidate)));
         checked.candidates
     })
-}
-
-/// Comments are read from the sources, since renderers drop or multiply them.
-fn suppressions(application: &Application, tracer: &Tracer<'_>) -> Vec<Result<Suppression, Problem>> {
-    let name = &application.name;
-    let mut found = Vec::new();
-    let mut others: Vec<&Arc<SourceFile>> = application.documents.iter().map(|tree| &tree.file).collect();
-    for of_file in application.resources.chunk_by(|one, other| Arc::ptr_eq(&one.tree().file, &other.tree().file)) {
-        let file = &of_file[0].tree().file;
-        match tracer.rendering_of(file) {
-            Some(rendering) => others.extend(rendering.source_files()),
-            None => found.extend(Suppression::in_comments(
-                file,
-                &of_file.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
-                name,
-            )),
-        }
-    }
-    others.sort_by_key(|file| &file.path);
-    others.dedup_by_key(|file| &file.path);
-    found.extend(others.into_iter().flat_map(|file| Suppression::in_comments(file, &[], name)));
-    for mut suppression in
-        application.resources.iter().filter_map(|resource| Suppression::in_annotation(resource, name))
-    {
-        suppression.iter_mut().for_each(|suppression| suppression.location = tracer.trace(&suppression.location));
-        found.push(suppression);
-    }
-    found
 }

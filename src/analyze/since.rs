@@ -48,6 +48,9 @@ pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Input, earlier
     }
     let identity = |finding: &Finding| (finding.rule, finding.application.clone(), finding.resource.clone());
     let on_merge = analyzer.analyze(&merged, None);
+    if on_merge.is_refused {
+        return;
+    }
     let striking: FxHashSet<_> = on_merge
         .findings
         .iter()

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Replacement;
 use crate::analyze::Input;
-use crate::trace::{Rendering, Tracer};
+use crate::source_map::{Rendering, Tracer};
 use crate::yaml::Node;
 
 struct Edits<'a> {

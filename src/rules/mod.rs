@@ -61,6 +61,7 @@ mod workloads {
 use reporter::{Draft, Reporter};
 pub use reporter::{Impact, Results};
 
+use crate::limits::Allowance;
 use crate::model::App;
 
 type Rule = for<'r, 'a> fn(&'r App<'a>, &mut Reporter<'r, 'a>);
@@ -107,9 +108,9 @@ const RULES: &[(&str, Rule)] = &[
     ("ignore-healthcheck-still-gates", blind_spots::ignore_healthcheck_still_gates::check),
 ];
 
-pub fn run(app: &App<'_>) -> Results {
-    let mut reporter = Reporter::new(app);
-    for (id, rule) in RULES {
+pub fn run(app: &App<'_>, allowance: &Allowance) -> Results {
+    let mut reporter = Reporter::new(app, allowance);
+    for (id, rule) in RULES.iter().take_while(|_| !allowance.is_exceeded()) {
         reporter.rule = id;
         rule(app, &mut reporter);
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::health_checks::examined::{self, Examined};
 use crate::finding::{Change, Edit, Effect, Finding, Fix, Label, Severity};
 use crate::health::Health;
-use crate::limits;
+use crate::limits::Allowance;
 use crate::model::{App, Member, Outcome, Provenance, Role, Stage, Symptom};
 use crate::yaml::Node;
 
@@ -24,8 +24,6 @@ pub struct Impact {
 pub struct Results {
     pub findings: Vec<Finding>,
     pub impacts: Vec<Impact>,
-    /// There were more findings than the limit, and the rest are left out.
-    pub is_cut: bool,
 }
 
 pub struct Draft {
@@ -101,14 +99,15 @@ impl Draft {
 
 pub struct Reporter<'r, 'a> {
     app: &'r App<'a>,
+    allowance: &'r Allowance,
     pub(super) rule: &'static str,
     pub(super) results: Results,
     examined: OnceCell<Rc<[Examined<'a>]>>,
 }
 
 impl<'r, 'a> Reporter<'r, 'a> {
-    pub(super) fn new(app: &'r App<'a>) -> Self {
-        Self { app, rule: "", results: Results::default(), examined: OnceCell::new() }
+    pub(super) fn new(app: &'r App<'a>, allowance: &'r Allowance) -> Self {
+        Self { app, allowance, rule: "", results: Results::default(), examined: OnceCell::new() }
     }
 
     /// The application's own health checks, tried once for all the rules about them.
@@ -116,9 +115,8 @@ impl<'r, 'a> Reporter<'r, 'a> {
         Rc::clone(self.examined.get_or_init(|| examined::examine_all(self.app).into()))
     }
 
-    fn has_room(&mut self) -> bool {
-        self.results.is_cut = self.results.findings.len() >= limits::FINDINGS_PER_APPLICATION;
-        !self.results.is_cut
+    fn has_room(&self) -> bool {
+        !self.allowance.is_exceeded()
     }
 
     /// A trap that leaves the first sync's course as it is.
@@ -139,6 +137,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
             cause: draft.cause,
             fix: draft.fix,
         });
+        self.allowance.add_finding(self.results.findings.last().map_or(0, Finding::weight));
     }
 
     /// A trap that leaves `member` in a bad state. If that has no effect, there is no finding.

@@ -1,12 +1,14 @@
 //! Which findings are reported, how severely, and in what order.
 
 pub mod baseline;
+mod index;
 pub mod suppression;
 
 use jiff::civil::Date;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use self::baseline::{Baseline, BaselineEntry};
+use self::index::Index;
 use self::suppression::{Scope, Suppression};
 use crate::config::{Level, Settings};
 use crate::finding::{Finding, Severity};
@@ -40,38 +42,26 @@ pub struct Triage<'a> {
 impl Triage<'_> {
     pub fn run(&self, candidates: impl Iterator<Item = Candidate>, mut suppressions: Vec<Suppression>) -> Triaged {
         suppressions.extend(self.settings.suppressions.iter().filter_map(Suppression::from_settings));
-        // One comment in a base is met once for each overlay.
-        let mut used: FxHashMap<(String, usize), bool> =
-            suppressions.iter().map(|suppression| (suppression.identity(), false)).collect();
-        let mut by_anchor: FxHashMap<&str, Vec<&Suppression>> = FxHashMap::default();
-        suppressions
-            .iter()
-            .filter(|suppression| !suppression.has_expired(self.today))
-            .for_each(|suppression| by_anchor.entry(suppression.anchor()).or_default().push(suppression));
+        let index = Index::of(suppressions.iter().filter(|suppression| !suppression.has_expired(self.today)));
 
         let mut triaged = Triaged::default();
-        let mut findings = Vec::new();
+        let (mut findings, mut used) = (Vec::new(), FxHashSet::default());
         for candidate in candidates {
-            let Candidate { finding, home } = &candidate;
-            let anchors = ["", &finding.application, &finding.location().file.path]
-                .into_iter()
-                .chain(home.as_ref().map(|home| home.file.path.as_str()));
-            let covering: Vec<_> = anchors
-                .filter_map(|anchor| by_anchor.get(anchor))
-                .flatten()
-                .filter(|suppression| suppression.covers(&candidate))
-                .collect();
-            used.extend(covering.iter().map(|suppression| (suppression.identity(), true)));
+            let covering = index.covering(&candidate);
             match covering.is_empty() {
                 true => findings.push(candidate.finding),
-                false => triaged.suppressed += usize::from(self.settings.reports(finding.rule)),
+                false => triaged.suppressed += usize::from(self.settings.reports(candidate.finding.rule)),
             }
+            used.extend(covering);
         }
+        // One comment in a base is met once for each overlay.
+        let mut settled: FxHashSet<_> =
+            used.into_iter().flat_map(|group| index.members(group)).map(|suppression| suppression.identity()).collect();
         for suppression in &suppressions {
             let may_match_elsewhere = self.is_partial_run
                 && matches!(suppression.scope, Scope::Settings(_))
                 && !suppression.has_expired(self.today);
-            if used.insert(suppression.identity(), true) == Some(false) && !may_match_elsewhere {
+            if settled.insert(suppression.identity()) && !may_match_elsewhere {
                 findings.push_mut(suppression.unused(self.today)).redact();
             }
         }

@@ -12,7 +12,8 @@ use crate::manifest::Resource;
 use crate::manifest::annotations::listed;
 use crate::source::{Location, Problem, SourceFile};
 use crate::text::wildcard_matches;
-use crate::{catalog, yaml};
+use crate::yaml::Node;
+use crate::{catalog, limits, yaml};
 
 pub const MARKER: &str = "synclint:";
 pub const ANNOTATION: &str = "synclint/ignore";
@@ -24,17 +25,17 @@ pub enum Scope {
     /// A part of the file that the comment is in.
     Text(Range<usize>),
     Resource,
-    Settings(config::Suppression),
+    Settings(Box<config::Suppression>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Suppression {
     pub location: Location,
     pub scope: Scope,
-    rules: Vec<String>,
+    pub(super) rules: Vec<String>,
     expires: Option<Date>,
-    application: String,
-    resource: Option<ResourceName>,
+    pub(super) application: String,
+    pub(super) resource: Option<ResourceName>,
 }
 
 fn checked(rules: &str, reason: &str, expires: Option<&str>) -> Result<(Vec<String>, Option<Date>), String> {
@@ -55,6 +56,34 @@ fn parse_comment(text: &str) -> Result<(Vec<String>, Option<Date>), String> {
     checked(rules, rest.split_whitespace().find(|word| !word.starts_with("until=")).unwrap_or_default(), date)
 }
 
+/// Where the scalars of the resource that was last asked about are written, in order.
+#[derive(Default)]
+struct Scalars {
+    resource: Option<Range<usize>>,
+    ranges: Vec<Range<usize>>,
+}
+
+impl Scalars {
+    /// A `#` inside a string starts no comment.
+    fn hold(&mut self, resource: &Resource, offset: usize) -> bool {
+        let root = resource.root();
+        if self.resource.replace(root.range()) != Some(root.range()) {
+            self.ranges.clear();
+            self.add(root);
+        }
+        let next = self.ranges.get(self.ranges.partition_point(|range| range.end <= offset));
+        next.is_some_and(|range| range.contains(&offset))
+    }
+
+    fn add(&mut self, node: Node<'_>) {
+        match node.is_map() || node.is_list() {
+            true if node.is_alias() => {}
+            true => node.pairs().map(|(_, value)| value).chain(node.items()).for_each(|child| self.add(child)),
+            false => self.ranges.push(node.range()),
+        }
+    }
+}
+
 impl Suppression {
     /// `resources` are those of the file, in order; a template has none.
     pub fn in_comments(
@@ -63,7 +92,7 @@ impl Suppression {
         application: &str,
     ) -> Vec<Result<Self, Problem>> {
         let text = &file.text;
-        let mut documents = None;
+        let (mut documents, mut scalars) = (None, Scalars::default());
         let comment = |hash: usize| {
             let words = text[hash + 1..]
                 .trim_start_matches(' ')
@@ -76,16 +105,13 @@ impl Suppression {
             let first = resources.partition_point(|resource| resource.root().range().start < document.start);
             let inside =
                 &resources[first..resources.partition_point(|resource| resource.root().range().start < document.end)];
-            let holder = inside.iter().find(|resource| resource.root().range().contains(&at));
-            if holder
-                .map(|resource| resource.root().descend_to(at).0)
-                .is_some_and(|node| node.scalar().is_some() && node.range().contains(&at))
-            {
+            let first_reaching =
+                |offset: usize| inside.get(inside.partition_point(|resource| resource.root().range().end < offset));
+            if first_reaching(at).is_some_and(|resource| scalars.hold(resource, at)) {
                 return None;
             }
             // In a List, a comment is about the item that it is in, trails or stands above.
-            let item =
-                inside.iter().find(|resource| resource.root().range().end >= line.start).filter(|_| inside.len() > 1);
+            let item = first_reaching(line.start).filter(|_| inside.len() > 1);
             let location = Location::new(file, hash..line.end);
             Some(match parse_comment(&text[at + MARKER.len()..line.end]) {
                 Ok((rules, expires)) => Ok(Self {
@@ -108,7 +134,7 @@ impl Suppression {
             memchr::memchr_iter(b'#', text.as_bytes().get(range.clone()).unwrap_or_default())
                 .map(move |at| range.start + at)
         });
-        hashes.filter_map(comment).collect()
+        hashes.filter_map(comment).take(limits::SUPPRESSIONS + 1).collect()
     }
 
     pub fn in_annotation(resource: &Resource, application: &str) -> Option<Result<Self, Problem>> {
@@ -135,22 +161,14 @@ impl Suppression {
             location: entry.location.clone()?,
             rules: vec![entry.rule.clone().unwrap_or("*".to_owned())],
             expires: entry.expires.as_deref().and_then(|date| parse_date(date).ok()),
-            scope: Scope::Settings(entry.clone()),
+            scope: Scope::Settings(Box::new(entry.clone())),
             application: String::new(),
             resource: None,
         })
     }
 
-    pub(super) fn identity(&self) -> (String, usize) {
-        (self.location.file.path.clone(), self.location.range.start)
-    }
-
-    /// The file or application to which it is confined, if any.
-    pub(super) fn anchor(&self) -> &str {
-        match self.scope {
-            Scope::Text(_) => &self.location.file.path,
-            Scope::Resource | Scope::Settings(_) => &self.application,
-        }
+    pub(super) fn identity(&self) -> (&str, usize) {
+        (&self.location.file.path, self.location.range.start)
     }
 
     pub(super) fn has_expired(&self, today: Date) -> bool {

@@ -1,0 +1,41 @@
+//! Collects an application's suppressions. Comments are read from the sources, since renderers drop or multiply them.
+
+use std::sync::Arc;
+
+use crate::limits::Allowance;
+use crate::manifest::Resource;
+use crate::fleet::Application;
+use crate::source::{Problem, SourceFile};
+use crate::source_map::Tracer;
+use crate::triage::suppression::Suppression;
+
+type Found = Vec<Result<Suppression, Problem>>;
+
+/// `None` once the allowance is exceeded.
+pub(super) fn of(application: &Application, tracer: &Tracer<'_>, allowance: &Allowance) -> Option<Found> {
+    let name = &application.name;
+    let mut found = Found::new();
+    let mut add = |more: Found| {
+        allowance.add_suppressions(more.len());
+        found.extend(more);
+        (!allowance.is_exceeded()).then_some(())
+    };
+    let mut others: Vec<&Arc<SourceFile>> = application.documents.iter().map(|tree| &tree.file).collect();
+    for of_file in application.resources.chunk_by(|one, other| Arc::ptr_eq(&one.tree().file, &other.tree().file)) {
+        let file = &of_file[0].tree().file;
+        match tracer.rendering_of(file) {
+            Some(rendering) => others.extend(rendering.source_files()),
+            None => add(Suppression::in_comments(file, &Vec::from_iter(of_file.iter().map(AsRef::as_ref)), name))?,
+        }
+    }
+    others.sort_by_key(|file| &file.path);
+    others.dedup_by_key(|file| &file.path);
+    others.into_iter().try_for_each(|file| add(Suppression::in_comments(file, &[], name)))?;
+    let in_annotation = |resource: &Arc<Resource>| {
+        let mut read = Suppression::in_annotation(resource, name)?;
+        read.iter_mut().for_each(|suppression| suppression.location = tracer.trace(&suppression.location));
+        Some(read)
+    };
+    add(application.resources.iter().filter_map(in_annotation).collect())?;
+    Some(found)
+}
