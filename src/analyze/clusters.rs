@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Input;
 use crate::config::Settings;
@@ -25,6 +26,41 @@ impl Membership<'_> {
             (Self::Discovered(one), Self::Discovered(other)) => one.may_be(other),
             _ => true,
         }
+    }
+}
+
+/// Narrows down which memberships may share a cluster, so that not each is compared with each.
+#[derive(Default)]
+struct Neighbours<'a> {
+    by_destination: FxHashMap<&'a str, Vec<usize>>,
+    /// Those with a name, and those with a URL. One of either may be the same cluster as one of the other.
+    by_form: [Vec<usize>; 2],
+    undiscovered: Vec<usize>,
+    count: usize,
+}
+
+fn form(key: &ClusterKey) -> usize {
+    usize::from(key.destination.contains("://"))
+}
+
+impl<'a> Neighbours<'a> {
+    fn add(&mut self, membership: &Membership<'a>) {
+        if let Membership::Discovered(key) = membership {
+            self.by_destination.entry(&key.destination).or_default().push(self.count);
+            self.by_form[form(key)].push(self.count);
+        } else {
+            self.undiscovered.push(self.count);
+        }
+        self.count += 1;
+    }
+
+    /// Their positions, in the order in which they were added.
+    fn of(&self, membership: &Membership<'_>) -> Vec<usize> {
+        let Membership::Discovered(key) = membership else { return (0..self.count).collect() };
+        let alike = self.by_destination.get(key.destination.as_str()).map_or(&[][..], Vec::as_slice);
+        let mut positions = [alike, &self.by_form[1 - form(key)], &self.undiscovered].concat();
+        positions.sort_unstable();
+        positions
     }
 }
 
@@ -62,9 +98,12 @@ impl<'a> Clusters<'a> {
             .iter()
             .zip(evidence)
             .for_each(|(membership, evidence)| members.entry(membership.clone()).or_default().push(evidence));
+        let (listed, mut neighbours) = (Vec::from_iter(&members), Neighbours::default());
+        members.keys().for_each(|membership| neighbours.add(membership));
         let pool = |(membership, own): (&Membership<'a>, &Vec<&Evidence>)| {
+            let near = neighbours.of(membership).into_iter().map(|position| listed[position]);
             let sharing: Vec<_> =
-                members.iter().filter(|(other, _)| membership.may_share(other)).map(|(_, evidence)| evidence).collect();
+                near.filter(|(other, _)| membership.may_share(other)).map(|(_, evidence)| evidence).collect();
             let far = (sharing.len() < members.len()).then(|| Evidence::merged(sharing.into_iter().flatten().copied()));
             (membership.clone(), Pooled { near: Evidence::merged(own.iter().copied()), far })
         };

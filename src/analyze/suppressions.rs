@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::fleet::Application;
 use crate::limits::Allowance;
 use crate::manifest::Resource;
-use crate::fleet::Application;
 use crate::source::{Problem, SourceFile};
 use crate::source_map::Tracer;
 use crate::triage::suppression::Suppression;
