@@ -44,3 +44,25 @@ pub fn matching(pattern: &str) -> Result<Vec<&'static str>, String> {
     let ids: Vec<&str> = PAGES.iter().map(|page| page.id).filter(|id| text::wildcard_matches(pattern, id)).collect();
     if ids.is_empty() { page(pattern).map(|page| vec![page.id]) } else { Ok(ids) }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    /// An error where the facts are certain, and a warning where they are not.
+    pub fn error_if(certain: bool) -> Self {
+        if certain { Self::Error } else { Self::Warning }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}

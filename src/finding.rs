@@ -1,33 +1,11 @@
-//! What a rule reports: the trap, its effect, the parties, and the change that mends it.
-
-use std::fmt::{self, Display};
+//! What a rule reports: the fault, its effect, the parties, and the change that mends it.
 
 use sha2::{Digest, Sha256};
 
-use crate::catalog;
-use crate::source::{Location, WITHHELD};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    /// An error where the facts are certain, and a warning where they are not.
-    pub fn error_if(certain: bool) -> Self {
-        if certain { Self::Error } else { Self::Warning }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
+use crate::catalog::{self, Severity};
+use crate::manifest::{Label, ResourceName, group_of};
+use crate::source_map::Tracer;
+use crate::span::{Location, WITHHELD};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effect {
@@ -61,32 +39,6 @@ impl Effect {
             Self::Drift => "The cluster differs from what was written",
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ResourceName {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: Option<String>,
-    pub name: String,
-}
-
-/// The group of `group/version` or `group/Kind`; empty for the core group.
-pub fn group_of(name: &str) -> &str {
-    name.bytes().position(|byte| byte == b'/').map_or("", |slash| &name[..slash])
-}
-
-impl Display for ResourceName {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}/{}", self.kind, self.name)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Label {
-    pub location: Location,
-    pub message: String,
-    pub resource: Option<ResourceName>,
 }
 
 /// An edit says what to change, not which bytes, since its place may yet be traced to a source file.
@@ -145,6 +97,23 @@ impl Finding {
 
     pub fn location(&self) -> &Location {
         &self.primary.location
+    }
+
+    /// Moves it from rendered output to the sources. A fix stays only if every edit lands on the very text that it is about.
+    pub fn trace(&mut self, tracer: &Tracer<'_>) {
+        for label in std::iter::once(&mut self.primary).chain(&mut self.related) {
+            label.location = tracer.trace(&label.location);
+        }
+        let is_exact = self.fix.iter_mut().flat_map(|fix| &mut fix.edits).all(|edit| {
+            let unquoted = |location: &Location| location.text().trim_matches(['"', '\'']).to_owned();
+            let (rendered, traced) = (unquoted(&edit.location), tracer.trace(&edit.location));
+            let is_name = matches!(edit.change, Change::Annotate { .. });
+            edit.location = traced;
+            !edit.location.approximate
+                && edit.location.file.disk_path().is_some()
+                && (is_name || unquoted(&edit.location) == rendered)
+        });
+        self.fix = self.fix.take().filter(|_| is_exact);
     }
 
     /// Takes out all that may quote a file whose text is withheld. The resource keeps its name.

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::facts::Version;
-use crate::finding::{Effect, Finding, ResourceName, Severity};
-use crate::health::{Check, Health, roll_up};
-use crate::manifest::Kind;
-use crate::model::plan::{Position, Waits, order_in_step};
+use crate::catalog::Severity;
+use crate::finding::{Effect, Finding};
+use crate::health::{Health, HealthCheck, aggregate};
+use crate::knowledge::ArgoVersion;
+use crate::manifest::{Kind, ResourceName};
+use crate::model::plan::{WaitsFor, Wave, order_in_step};
 use crate::model::{App, Member, Role, Stage, Start, Symptom};
 use crate::rules::{Impact, Results};
-use crate::source::Location;
+use crate::span::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -42,8 +43,8 @@ pub struct PlannedResource {
 
 #[derive(Clone, Debug)]
 pub struct PlannedStep {
-    pub position: Position,
-    pub waits: Waits,
+    pub position: Wave,
+    pub waits: WaitsFor,
     /// In the order in which they are applied.
     pub resources: Vec<PlannedResource>,
 }
@@ -75,7 +76,7 @@ pub struct Forecast {
 }
 
 /// Failures before the first step come first; in a step, applying comes before waiting.
-fn moment(app: &App<'_>, impact: &Impact) -> Option<(Option<Position>, Stage)> {
+fn moment(app: &App<'_>, impact: &Impact) -> Option<(Option<Wave>, Stage)> {
     let stage = impact.stops?;
     Some((app.members[impact.member].position.filter(|_| stage >= Stage::Apply), stage))
 }
@@ -161,7 +162,8 @@ fn application_health(
         let Some(health) = impact.health else { continue };
         worsen(member.id, (health, certain));
         // Pods cannot start on a claim that does not bind.
-        let held = (member.resource.kind == Kind::Claim).then(|| app.uses_of(member)).into_iter().flatten();
+        let held =
+            (member.resource.kind == Kind::PersistentVolumeClaim).then(|| app.uses_of(member)).into_iter().flatten();
         for consumer in held
             .filter(|using| matches!(using.start, Start::AtOnce))
             .map(|using| &app.members[using.member])
@@ -173,23 +175,23 @@ fn application_health(
                 .for_each(|health| worsen(consumer.id, (health, certain)));
         }
     }
-    for member in app.synced().filter(|member| matches!(member.check, Check::BuiltIn | Check::Bundled)) {
+    for member in app.synced().filter(|member| matches!(member.check, HealthCheck::BuiltIn | HealthCheck::Bundled)) {
         let is_paused = matches!(member.resource.kind, Kind::Deployment | Kind::Job | Kind::Rollout)
             && ["paused", "suspend"].iter().any(|switch| member.resource.spec().get(switch).is_true());
         if is_live(member) && is_paused {
             worsen(member.id, (Health::Suspended, true));
         } else if !is_live(member)
-            && app.version() < Version::ABSENT_LEFT_OUT_OF_HEALTH
-            && matches!(member.check, Check::BuiltIn)
+            && app.version() < ArgoVersion::ABSENT_LEFT_OUT_OF_HEALTH
+            && matches!(member.check, HealthCheck::BuiltIn)
         {
             worsen(member.id, (Health::Missing, true));
         }
     }
     let mut tracked = app.synced().filter(|member| !member.sync.is_hook).peekable();
-    if app.version() >= Version::ABSENT_LEFT_OUT_OF_HEALTH && tracked.peek().is_some() && !tracked.any(is_live) {
+    if app.version() >= ArgoVersion::ABSENT_LEFT_OUT_OF_HEALTH && tracked.peek().is_some() && !tracked.any(is_live) {
         return (Health::Missing, Vec::new());
     }
-    roll_up(
+    aggregate(
         states
             .into_iter()
             .filter(|(id, _)| app.members[*id].counts_in_health())

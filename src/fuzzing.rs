@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::analyze::{Analyzer, Input};
+use crate::analyze::{Analyzer, Fleet};
 use crate::config::Settings;
 use crate::fleet::Application;
-use crate::health::lua::{Returned, Run, Script, ScriptRunner};
-use crate::manifest::Manifest;
+use crate::health::lua::{Run, Script, ScriptResult, ScriptRunner};
+use crate::manifest::ManifestFile;
 use crate::report::plan::PlanFormat;
 use crate::report::{Format, Style};
-use crate::source::{Origin, SourceFile};
+use crate::span::{Origin, SourceFile};
 use crate::triage::Triage;
 use crate::{fix, yaml};
 
@@ -20,7 +20,11 @@ struct Unrun;
 
 impl ScriptRunner for Unrun {
     fn run(&self, _: &Script<'_>, _: &Value) -> Run {
-        Run { result: Returned::Nothing, missing: vec!["/status/phase".to_owned()], took: std::time::Duration::ZERO }
+        Run {
+            result: ScriptResult::Nothing,
+            missing: vec!["/status/phase".to_owned()],
+            took: std::time::Duration::ZERO,
+        }
     }
 }
 
@@ -39,10 +43,10 @@ pub fn reader(bytes: &[u8]) {
 
 /// The rules, the plan, the fixes and every report.
 pub fn analysis(bytes: &[u8]) {
-    let manifest = Manifest::read(file(bytes));
+    let manifest = ManifestFile::read(file(bytes));
     let application =
         Application { resources: manifest.resources, documents: manifest.others, ..Application::default() };
-    let input = Input { applications: vec![application], problems: manifest.broken, ..Input::default() };
+    let input = Fleet { applications: vec![application], errors: manifest.broken, ..Fleet::default() };
     let mut settings = Settings::default();
     settings.flags.cluster = ["kind", "k3s"].get(bytes.len() % 3).map(|preset| (*preset).to_owned());
     let triage = Triage { settings: &settings, baseline: None, today: jiff::civil::Date::ZERO, is_partial_run: false };

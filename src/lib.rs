@@ -7,17 +7,15 @@ mod limits;
 
 mod text;
 
-mod source;
+mod span;
 
 mod catalog;
-
-mod finding;
 
 mod yaml;
 
 mod manifest;
 
-mod facts;
+mod knowledge;
 
 mod config;
 
@@ -28,6 +26,8 @@ mod health;
 mod source_map;
 
 mod fleet;
+
+mod finding;
 
 mod model;
 

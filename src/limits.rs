@@ -28,7 +28,7 @@ pub const FINDING_BYTES: usize = 256 << 20;
 /// In comments and annotations. One counts once for each application that it is in.
 pub const SUPPRESSIONS: usize = 250_000;
 /// Any problem fails the run, so the others are only counted.
-pub const LISTED_PROBLEMS: usize = 10_000;
+pub const LISTED_ERRORS: usize = 10_000;
 /// Kubernetes takes no name this long. One that is longer is cut, since every finding repeats it.
 pub const NAME_CHARACTERS: usize = 1000;
 /// Generations of app-of-apps, and of generators inside generators.

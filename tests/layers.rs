@@ -33,7 +33,7 @@ fn modules_import_only_from_those_above() {
     let layers: Vec<&str> = root.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
     let position = |name: &str| layers.iter().position(|layer| *layer == name);
     assert!(
-        position("source") < position("yaml")
+        position("span") < position("yaml")
             && position("model") < position("rules")
             && position("analyze") < position("workspace")
     );

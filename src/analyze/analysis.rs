@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Tally;
+use super::InputStats;
 use crate::config::Settings;
 use crate::finding::Finding;
 use crate::fleet::{Application, Coverage, Grouping};
 use crate::forecast::Forecast;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::triage::baseline::BaselineEntry;
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ impl ApplicationSummary {
             grouping: application.grouping,
             resources: application.resources.len(),
             coverage: application.coverage(),
-            reasons: application.gaps.iter().chain(&application.remarks).cloned().collect(),
+            reasons: application.gaps.iter().chain(&application.assumptions).cloned().collect(),
         }
     }
 }
@@ -34,13 +34,13 @@ impl ApplicationSummary {
 #[derive(Default)]
 pub struct Analysis {
     pub findings: Vec<Finding>,
-    pub problems: Vec<Problem>,
+    pub errors: Vec<InputError>,
     pub applications: Vec<ApplicationSummary>,
     /// Only if they were asked for.
     pub forecasts: Vec<Arc<Forecast>>,
     /// The declared facts of each cluster, as lines to read.
     pub assumptions: Vec<(String, Vec<String>)>,
-    pub tally: Tally,
+    pub stats: InputStats,
     pub suppressed: usize,
     /// Findings that the baseline, or the revision compared with, has too.
     pub known: Vec<Finding>,
@@ -50,11 +50,11 @@ pub struct Analysis {
 }
 
 /// A problem if fewer applications were checked in full than the settings ask.
-pub fn coverage_shortfall(analysis: &Analysis, settings: &Settings) -> Option<Problem> {
+pub fn coverage_shortfall(analysis: &Analysis, settings: &Settings) -> Option<InputError> {
     let (least, all) = (usize::from(settings.min_coverage?), analysis.applications.len());
     let full = analysis.applications.iter().filter(|application| application.coverage == Coverage::Full).count();
     (full * 100 < least * all).then(|| {
-        Problem::new(format!(
+        InputError::new(format!(
             "only {full} of {all} applications ({}%) were checked in full, and {least}% must be",
             full * 100 / all
         ))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Input};
+use super::{Checked, Fleet};
 use crate::fleet::Application;
 use crate::model::Evidence;
 use crate::yaml::Tree;
@@ -31,7 +31,7 @@ impl Cache {
     }
 
     /// Whether every cluster has what it had, so that an unchanged application needs no new check.
-    pub(super) fn has_same_clusters(&self, input: &Input, evidence: &[Arc<Evidence>]) -> bool {
+    pub(super) fn has_same_clusters(&self, input: &Fleet, evidence: &[Arc<Evidence>]) -> bool {
         let lends_the_same = |(application, evidence): (&Application, &Arc<Evidence>)| {
             self.by_name.get(&application.name).is_some_and(|cached| {
                 Arc::ptr_eq(&cached.evidence, evidence)
@@ -43,7 +43,7 @@ impl Cache {
             && input.applications.iter().zip(evidence).all(lends_the_same)
     }
 
-    pub(super) fn store(&mut self, input: &Input, evidence: &[Arc<Evidence>], checked: &[Checked], reused: &[bool]) {
+    pub(super) fn store(&mut self, input: &Fleet, evidence: &[Arc<Evidence>], checked: &[Checked], reused: &[bool]) {
         self.checked_anew = reused.iter().filter(|is_reused| !**is_reused).count();
         self.given = input.given_trees().cloned().collect();
         let mut old = std::mem::take(&mut self.by_name);

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Input;
+use super::Fleet;
 use crate::config::Settings;
-use crate::fleet::{Application, ClusterKey, Grouping};
+use crate::fleet::{Application, Destination, Grouping};
 use crate::model::{Cluster, Declared, Evidence, Existing};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Membership<'a> {
     /// An entry of the settings' `clusters`.
     Stated(usize),
-    Discovered(&'a ClusterKey),
+    Discovered(&'a Destination),
     Unsure,
 }
 
@@ -39,7 +39,7 @@ struct Neighbours<'a> {
     count: usize,
 }
 
-fn form(key: &ClusterKey) -> usize {
+fn form(key: &Destination) -> usize {
     usize::from(key.destination.contains("://"))
 }
 
@@ -81,7 +81,7 @@ pub(super) struct Clusters<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    pub fn new(input: &'a Input, evidence: &'a [Arc<Evidence>], settings: &'a Settings) -> Self {
+    pub fn new(input: &'a Fleet, evidence: &'a [Arc<Evidence>], settings: &'a Settings) -> Self {
         let membership = |application: &'a Application| {
             let destination = application.cluster.as_ref().map(|key| key.destination.as_str());
             let stated = settings

@@ -13,19 +13,19 @@ pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
 use self::clusters::Clusters;
-use crate::finding::{Finding, ResourceName};
+use crate::finding::Finding;
 use crate::fleet::{Application, Coverage, Grouping};
-pub use crate::fleet::{Input, Tally};
+pub use crate::fleet::{Fleet, InputStats};
 use crate::forecast::{Forecast, forecast};
 use crate::health::lua::ScriptRunner;
 use crate::limits::{self, Allowance};
-use crate::manifest::Resource;
+use crate::manifest::{Resource, ResourceName};
 use crate::model::{App, Cluster, Evidence};
 use crate::rules;
-use crate::source::{Origin, Problem};
 use crate::source_map::Tracer;
+use crate::span::{InputError, Origin};
 use crate::triage::suppression::Suppression;
-use crate::triage::{Candidate, Triage};
+use crate::triage::{RawFinding, Triage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -35,10 +35,10 @@ const TASK: usize = 4;
 
 #[derive(Clone)]
 struct Checked {
-    candidates: Vec<Candidate>,
+    candidates: Vec<RawFinding>,
     /// What each took of the allowance.
     weights: Vec<usize>,
-    suppressions: Vec<Result<Suppression, Problem>>,
+    suppressions: Vec<Result<Suppression, InputError>>,
     forecast: Option<Arc<Forecast>>,
 }
 
@@ -57,7 +57,7 @@ pub struct Analyzer<'a> {
 }
 
 impl Analyzer<'_> {
-    pub fn analyze(&self, input: &Input, cache: Option<&mut Cache>) -> Analysis {
+    pub fn analyze(&self, input: &Fleet, cache: Option<&mut Cache>) -> Analysis {
         let settings = self.triage.settings;
         let unchanged: Vec<Option<&Cached>> =
             input.applications.iter().map(|application| cache.as_ref()?.unchanged(application)).collect();
@@ -110,7 +110,7 @@ impl Analyzer<'_> {
         }
         let weights = results.findings.iter().map(Finding::weight).collect();
         for finding in &mut results.findings {
-            tracer.trace_finding(finding);
+            finding.trace(tracer);
             finding.redact();
         }
         let forecast = (self.with_forecasts && !app.members.is_empty()).then(|| {
@@ -131,7 +131,7 @@ impl Analyzer<'_> {
             .filter(is_rendered)
             .map(|resource| (resource.resource_name(), resource))
             .collect();
-        let candidate = |finding: Finding| Candidate {
+        let candidate = |finding: Finding| RawFinding {
             home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
@@ -139,21 +139,21 @@ impl Analyzer<'_> {
         Some(Checked { candidates, weights, suppressions, forecast })
     }
 
-    fn gather(&self, input: &Input, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
-        let mut problems = input.problems.clone();
+    fn gather(&self, input: &Fleet, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
+        let mut errors = input.errors.clone();
         let mut suppressions = Vec::new();
         for suppression in checked.iter_mut().flat_map(|checked| checked.suppressions.drain(..)) {
-            suppression.map_or_else(|problem| problems.push(problem), |suppression| suppressions.push(suppression));
+            suppression.map_or_else(|error| errors.push(error), |suppression| suppressions.push(suppression));
         }
         let forecasts = checked.iter_mut().filter_map(|checked| checked.forecast.take()).collect();
         let triaged = self.triage.run(candidates(input, checked), suppressions);
         Analysis {
             findings: triaged.findings,
-            problems: listed(problems, tracer),
+            errors: listed(errors, tracer),
             applications: summaries(input).collect(),
             forecasts,
             assumptions: Vec::new(),
-            tally: input.tally.clone(),
+            stats: input.stats.clone(),
             suppressed: triaged.suppressed,
             known: triaged.known,
             stale: triaged.stale,
@@ -162,45 +162,45 @@ impl Analyzer<'_> {
     }
 }
 
-fn summaries(input: &Input) -> impl Iterator<Item = ApplicationSummary> {
+fn summaries(input: &Fleet) -> impl Iterator<Item = ApplicationSummary> {
     input.applications.iter().filter(|application| application.grouping != Grouping::Loose).map(ApplicationSummary::of)
 }
 
 /// Traced, in order, and each once.
-fn listed(mut problems: Vec<Problem>, tracer: &Tracer<'_>) -> Vec<Problem> {
-    for problem in &mut problems {
-        problem.location = problem.location.as_ref().map(|location| tracer.trace(location));
+fn listed(mut errors: Vec<InputError>, tracer: &Tracer<'_>) -> Vec<InputError> {
+    for error in &mut errors {
+        error.location = error.location.as_ref().map(|location| tracer.trace(location));
     }
-    problems.sort();
-    problems.dedup();
-    let (all, limit) = (problems.len(), limits::LISTED_PROBLEMS);
+    errors.sort();
+    errors.dedup();
+    let (all, limit) = (errors.len(), limits::LISTED_ERRORS);
     if all > limit {
-        problems.truncate(limit);
-        problems.push(Problem::new(format!("there are {all} problems, and only the first {limit} are listed")));
+        errors.truncate(limit);
+        errors.push(InputError::new(format!("there are {all} problems, and only the first {limit} are listed")));
     }
-    problems
+    errors
 }
 
 /// No application counts as checked, or a report would show each as sound.
-fn refusal(input: &Input, tracer: &Tracer<'_>) -> Analysis {
+fn refusal(input: &Fleet, tracer: &Tracer<'_>) -> Analysis {
     let unchecked = |summary: ApplicationSummary| ApplicationSummary {
         coverage: Coverage::None,
         reasons: vec!["the run is past the limit on findings".to_owned()],
         ..summary
     };
     Analysis {
-        problems: listed([&input.problems[..], &[Problem::new(Allowance::refusal())]].concat(), tracer),
+        errors: listed([&input.errors[..], &[InputError::new(Allowance::refusal())]].concat(), tracer),
         applications: summaries(input).map(unchecked).collect(),
-        tally: input.tally.clone(),
+        stats: input.stats.clone(),
         is_refused: true,
         ..Analysis::default()
     }
 }
 
 /// A check in a patch is found both in that file and in what the patch went into. It counts once.
-fn candidates(input: &Input, checked: Vec<Checked>) -> impl Iterator<Item = Candidate> {
+fn candidates(input: &Fleet, checked: Vec<Checked>) -> impl Iterator<Item = RawFinding> {
     let is_loose = || input.applications.iter().map(|application| application.grouping == Grouping::Loose);
-    let place = |candidate: &Candidate| (candidate.finding.rule, candidate.finding.location().to_string());
+    let place = |candidate: &RawFinding| (candidate.finding.rule, candidate.finding.location().to_string());
     let deployed: FxHashSet<_> = (checked.iter().zip(is_loose()).filter(|(_, is_loose)| !is_loose))
         .flat_map(|(checked, _)| &checked.candidates)
         .filter(|candidate| candidate.finding.rule.starts_with("health-check"))

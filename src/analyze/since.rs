@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Analysis, Analyzer, Input};
-use crate::finding::{Effect, Finding, Severity};
+use super::{Analysis, Analyzer, Fleet};
+use crate::catalog::Severity;
+use crate::finding::{Effect, Finding};
 use crate::fleet::Coverage;
-use crate::manifest::annotations::Directions;
+use crate::manifest::annotations::SyncAnnotations;
 use crate::text;
 use crate::triage::baseline::Baseline;
 
@@ -29,12 +30,12 @@ pub fn tell_blind_spots(now: &mut Analysis, before: &Analysis, revision: &str) {
     });
     let names = text::list(unread.map(|application| &application.name), 3);
     if !names.is_empty() {
-        now.tally.notices.push(format!("Not read in full at {revision}, so old findings may count as new: {names}."));
+        now.stats.notices.push(format!("Not read in full at {revision}, so old findings may count as new: {names}."));
     }
 }
 
 /// An error that goes away once the earlier revision's objects are in the cluster becomes a warning.
-pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Input, earlier: &Input, revision: &str) {
+pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Fleet, earlier: &Fleet, revision: &str) {
     if !now.findings.iter().any(|finding| finding.severity == Severity::Error) {
         return;
     }
@@ -43,8 +44,8 @@ pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Input, earlier
     let mut merged = input.clone();
     for application in &mut merged.applications {
         let resources = earlier.get(application.name.as_str()).copied().into_iter().flatten();
-        let stays = |directions: Directions<'_>| directions.is_applied() && !directions.deleted_on_success;
-        application.deployed = resources.filter(|resource| stays(Directions::of(resource))).cloned().collect();
+        let stays = |directions: SyncAnnotations<'_>| directions.is_applied() && !directions.deleted_on_success;
+        application.deployed = resources.filter(|resource| stays(SyncAnnotations::of(resource))).cloned().collect();
     }
     let identity = |finding: &Finding| (finding.rule, finding.application.clone(), finding.resource.clone());
     let on_merge = analyzer.analyze(&merged, None);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::fleet::Application;
 use crate::limits::Allowance;
 use crate::manifest::Resource;
-use crate::source::{Problem, SourceFile};
 use crate::source_map::Tracer;
+use crate::span::{InputError, SourceFile};
 use crate::triage::suppression::Suppression;
 
-type Found = Vec<Result<Suppression, Problem>>;
+type Found = Vec<Result<Suppression, InputError>>;
 
 /// `None` once the allowance is exceeded.
 pub(super) fn of(application: &Application, tracer: &Tracer<'_>, allowance: &Allowance) -> Option<Found> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::manifest::Resource;
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::yaml::{self, Node};
 
 /// That of an Application, or of the template of an ApplicationSet.

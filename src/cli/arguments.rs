@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::config::{AppPer, Color, FailOn, MinSeverity};
-use crate::facts::{BindingMode, Version};
+use crate::knowledge::{ArgoVersion, BindingMode};
 use crate::report::Format;
 use crate::report::plan::PlanFormat;
 
@@ -17,19 +17,19 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub check: Check,
+    pub check: CheckArgs,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Lint files, directories, globs, or - for stdin (the default command)
-    Check(Check),
+    Check(CheckArgs),
     /// Show the sync step by step, and how it will end
-    Plan(Plan),
+    Plan(PlanArgs),
     /// Judge live objects as Argo CD would, or run tests of health checks
-    Health(Health),
+    Health(HealthArgs),
     /// Print the objects as they were read
-    Render(Render),
+    Render(RenderArgs),
     /// List the rules
     Rules {
         #[arg(long, value_enum, default_value_t)]
@@ -38,7 +38,7 @@ pub enum Command {
     /// Show a rule's manual page
     Explain { rule: String },
     /// Write a synclint.yaml from what is found
-    Init(Input),
+    Init(InputArgs),
     /// Serve an editor over the Language Server Protocol, on stdin and stdout
     Lsp {
         /// Some clients pass this; there is no other transport
@@ -54,7 +54,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Input {
+pub struct InputArgs {
     /// Files, directories, globs, or - for stdin [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -72,8 +72,8 @@ pub struct Input {
     #[arg(long, value_name = "PATH", help_heading = "Cluster")]
     pub snapshot: Vec<String>,
     /// 2.8 to 3.6 [default: 3.6]
-    #[arg(long, value_name = "X.Y", value_parser = Version::supported, help_heading = "Cluster")]
-    pub argocd_version: Option<Version>,
+    #[arg(long, value_name = "X.Y", value_parser = ArgoVersion::supported, help_heading = "Cluster")]
+    pub argocd_version: Option<ArgoVersion>,
     /// The destination namespace
     #[arg(long, short, value_name = "NS", help_heading = "Cluster")]
     pub namespace: Option<String>,
@@ -104,9 +104,9 @@ pub struct Input {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
 
     /// human, short, json, sarif, github, gitlab, junit, markdown or html; repeat it as FORMAT=FILE for several
     #[arg(long, value_name = "FORMAT[=FILE]", value_parser = destination, help_heading = "Output")]
@@ -149,9 +149,9 @@ pub struct Check {
 }
 
 #[derive(Args)]
-pub struct Plan {
+pub struct PlanArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: PlanFormat,
     /// Leave out no step or resource
@@ -169,9 +169,9 @@ pub struct Plan {
 }
 
 #[derive(Args)]
-pub struct Render {
+pub struct RenderArgs {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputArgs,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: YamlOrJson,
     /// Write the objects to a file
@@ -180,7 +180,7 @@ pub struct Render {
 }
 
 #[derive(Args)]
-pub struct Health {
+pub struct HealthArgs {
     /// Live objects, as from `kubectl get -o yaml`; - for stdin
     #[arg(value_name = "PATH", required_unless_present = "test")]
     pub paths: Vec<PathBuf>,
@@ -194,8 +194,8 @@ pub struct Health {
     #[arg(long, value_name = "DIR")]
     pub checks: Option<PathBuf>,
     /// 2.8 to 3.6 [default: 3.6]
-    #[arg(long, value_name = "X.Y", value_parser = Version::supported)]
-    pub argocd_version: Option<Version>,
+    #[arg(long, value_name = "X.Y", value_parser = ArgoVersion::supported)]
+    pub argocd_version: Option<ArgoVersion>,
     #[arg(long, value_enum, default_value_t)]
     pub format: TextOrJson,
     /// The settings [default: the nearest synclint.yaml]

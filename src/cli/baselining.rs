@@ -5,12 +5,12 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{arguments, output};
-use crate::analyze::{Analysis, Input};
+use crate::analyze::{Analysis, Fleet};
 use crate::fleet::Coverage;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::text::count;
 use crate::triage::baseline::Baseline;
-use crate::vfs::Destination;
+use crate::vfs::OutputFile;
 use crate::workspace::Project;
 
 /// Whether the file that `--write-baseline` names has entries, which may have to stay.
@@ -19,21 +19,21 @@ pub fn has_entries(path: &Path) -> bool {
 }
 
 /// Whether the flags hide some of what the paths hold.
-pub fn leaves_out(flags: &arguments::Input) -> bool {
+pub fn leaves_out(flags: &arguments::InputArgs) -> bool {
     !flags.exclude.is_empty() || flags.no_render
 }
 
 /// That a finding was not made proves it gone only where the run would have made it.
 pub fn keep_stale_only_if_looked_at(
     analysis: &mut Analysis,
-    input: &Input,
+    input: &Fleet,
     project: &Project,
-    flags: &arguments::Input,
+    flags: &arguments::InputArgs,
 ) {
     if analysis.stale.is_empty() {
         return;
     }
-    let is_narrowed = leaves_out(flags) || !analysis.problems.is_empty();
+    let is_narrowed = leaves_out(flags) || !analysis.errors.is_empty();
     let is_partial = project.is_partial_run();
     let names_folders = project.arguments.iter().all(|path| path.is_dir());
     let applications: FxHashMap<&str, _> =
@@ -54,15 +54,15 @@ pub fn keep_stale_only_if_looked_at(
 }
 
 /// Afterwards the findings count as known. A run with problems has not seen enough to write anything.
-pub fn write(file: &Destination, old: Option<&Baseline>, analysis: &mut Analysis) -> Result<(), Problem> {
-    if !analysis.problems.is_empty() {
+pub fn write(file: &OutputFile, old: Option<&Baseline>, analysis: &mut Analysis) -> Result<(), InputError> {
+    if !analysis.errors.is_empty() {
         output::tell(&format!("{} was not written, since the input could not be checked.", file.name));
         return Ok(());
     }
     analysis.known.append(&mut analysis.findings);
     let (mut baseline, gone) = (Baseline::of(&analysis.known), std::mem::take(&mut analysis.stale));
     let kept = old.map_or(0, |old| baseline.carry_over(old, &gone));
-    file.write(&baseline.to_yaml().map_err(|why| Problem::new(format!("{} is not written: {why}", file.name)))?)?;
+    file.write(&baseline.to_yaml().map_err(|why| InputError::new(format!("{} is not written: {why}", file.name)))?)?;
     let mut line = format!("Wrote {} to {}.", count(analysis.known.len(), "finding"), file.name);
     if !gone.is_empty() {
         line += &format!(" Dropped {} no longer found.", gone.len());

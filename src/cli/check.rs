@@ -3,19 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::arguments::{self, Check};
+use super::arguments::{self, CheckArgs};
 use super::{Exit, baselining, fixing, output, setup};
-use crate::analyze::{Analysis, Analyzer, Input, since};
+use crate::analyze::{Analysis, Analyzer, Fleet, since};
 use crate::config::Settings;
 use crate::report::{self, Format};
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::text::count;
 use crate::triage::baseline::Baseline;
-use crate::vfs::{Destination, NamedBy, Revision};
+use crate::vfs::{NamedBy, OutputFile, Revision};
 use crate::workspace::scripts::ScriptProcess;
 use crate::workspace::{Project, Workspace};
 
-impl Check {
+impl CheckArgs {
     fn override_settings(&self, settings: &mut Settings) {
         if !self.select.is_empty() {
             settings.select.clone_from(&self.select);
@@ -26,11 +26,11 @@ impl Check {
     }
 
     /// With `--write-baseline`, the file that is about to be rewritten.
-    fn baseline(&self, project: &Project) -> Result<Option<Baseline>, Problem> {
+    fn baseline(&self, project: &Project) -> Result<Option<Baseline>, InputError> {
         let read = |path: &Path| project.read_baseline(path, &NamedBy::User);
         match (&self.write_baseline, &self.baseline) {
-            (Some(path), _) => baselining::has_entries(path).then(|| read(path)).transpose().map_err(|problem| {
-                Problem { message: format!("{} (remove the file to write it anew)", problem.message), ..problem }
+            (Some(path), _) => baselining::has_entries(path).then(|| read(path)).transpose().map_err(|error| {
+                InputError { message: format!("{} (remove the file to write it anew)", error.message), ..error }
             }),
             (None, Some(path)) => read(Path::new(path)).map(Some),
             (None, None) => project.baseline(),
@@ -38,12 +38,13 @@ impl Check {
     }
 
     /// Each format with its file. `--output` serves, in order, the formats that name none.
-    fn destinations(&self, project: &Project) -> Result<Vec<(Format, Option<Destination>)>, Problem> {
+    fn destinations(&self, project: &Project) -> Result<Vec<(Format, Option<OutputFile>)>, InputError> {
         let settings = &project.settings;
         let (mut formats, mut named_by) = (self.format.clone(), &NamedBy::User);
         let mut files: Vec<_> = self.output.iter().map(|path| (path.clone(), named_by)).collect();
         if formats.is_empty() {
-            formats.push(arguments::destination(settings.format.as_deref().unwrap_or("human")).map_err(Problem::new)?);
+            formats
+                .push(arguments::destination(settings.format.as_deref().unwrap_or("human")).map_err(InputError::new)?);
             named_by = &project.named_in_settings;
             files.extend(settings.output.iter().filter(|_| self.output.is_empty()).map(|path| (path.into(), named_by)));
             // `--output` takes the place of a file that the settings name.
@@ -53,11 +54,11 @@ impl Check {
         let mut destinations = Vec::new();
         for (format, own) in formats {
             let file = own.map(|path| (path, named_by)).or_else(|| files.next());
-            let destination = file.map(|(path, named_by)| Destination::new(&path, named_by, &project.repository));
+            let destination = file.map(|(path, named_by)| OutputFile::new(&path, named_by, &project.repository));
             destinations.push((format, destination.transpose()?));
         }
         if files.next().is_some() || destinations.iter().filter(|(_, file)| file.is_none()).count() > 1 {
-            return Err(Problem::new(
+            return Err(InputError::new(
                 "each report needs a place of its own; write `--format FORMAT=FILE` for all but one",
             ));
         }
@@ -68,13 +69,13 @@ impl Check {
 /// The revision that `--since` names, as it was read and analysed.
 struct Earlier<'a> {
     name: &'a str,
-    input: Input,
+    input: Fleet,
     analysis: Analysis,
 }
 
 impl<'a> Earlier<'a> {
-    fn load(name: &'a str, now: &Project, runner: &ScriptProcess) -> Result<Self, Problem> {
-        let refuse = |why: String| Problem::new(format!("cannot compare with `{name}`: {why}"));
+    fn load(name: &'a str, now: &Project, runner: &ScriptProcess) -> Result<Self, InputError> {
+        let refuse = |why: String| InputError::new(format!("cannot compare with `{name}`: {why}"));
         if !now.repository.is_git {
             return Err(refuse("the paths are not in a Git repository".to_owned()));
         }
@@ -86,13 +87,13 @@ impl<'a> Earlier<'a> {
     }
 }
 
-pub fn run(arguments: &Check) -> Result<Exit, Problem> {
+pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let mut project = arguments.input.project()?;
     arguments.override_settings(&mut project.settings);
     let destinations = arguments.destinations(&project)?;
     let is_fixing = arguments.fix || arguments.diff;
     if arguments.input.paths.iter().any(|path| setup::is_stdin(path)) && (is_fixing || arguments.since.is_some()) {
-        return Err(Problem::new("piped input has no file to fix, and no earlier revision; name the files instead"));
+        return Err(InputError::new("piped input has no file to fix, and no earlier revision; name the files instead"));
     }
     let new_baseline = output::destination(arguments.write_baseline.as_deref(), &project)?;
     let baseline = arguments.baseline(&project)?;
@@ -105,7 +106,7 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
         ..setup::analyzer(project, baseline.as_ref(), &runner)
     };
     analyzer.triage.is_partial_run |= baselining::leaves_out(&arguments.input);
-    let analyze = |input: &Input| {
+    let analyze = |input: &Fleet| {
         let mut analysis = analyzer.analyze(input, None);
         if let Some(earlier) = &earlier {
             since::keep_new(&mut analysis, &earlier.analysis);
@@ -122,16 +123,16 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
         let fixed = fixing::find(&workspace, &runner, arguments.unsafe_fixes, &analyze);
         fixed.tell_withheld();
         if arguments.diff {
-            fixed.problems.iter().for_each(output::complain);
+            fixed.errors.iter().for_each(output::complain);
             output::write(None, &fixed.diff())?;
             output::tell(&format!("Would fix {}.", count(fixed.findings, "finding")));
-            return Ok(Exit::of(fixed.findings > 0, &fixed.problems));
+            return Ok(Exit::of(fixed.findings > 0, &fixed.errors));
         }
         unwritten = fixed.write(&workspace);
     }
     let input = workspace.load();
     let mut analysis = analyze(&input);
-    analysis.problems.append(&mut unwritten);
+    analysis.errors.append(&mut unwritten);
     baselining::keep_stale_only_if_looked_at(&mut analysis, &input, project, &arguments.input);
     if let Some(earlier) = &earlier {
         since::tell_blind_spots(&mut analysis, &earlier.analysis, earlier.name);
@@ -142,7 +143,7 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
         fails = false;
     }
     write_reports(&analysis, &destinations, &project.settings)?;
-    let exit = Exit::of(fails, &analysis.problems);
+    let exit = Exit::of(fails, &analysis.errors);
     // The process is about to end, and freeing every tree takes a tenth of a large run.
     std::mem::forget((analysis, input));
     std::mem::forget(workspace);
@@ -151,9 +152,9 @@ pub fn run(arguments: &Check) -> Result<Exit, Problem> {
 
 fn write_reports(
     analysis: &Analysis,
-    destinations: &[(Format, Option<Destination>)],
+    destinations: &[(Format, Option<OutputFile>)],
     settings: &Settings,
-) -> Result<(), Problem> {
+) -> Result<(), InputError> {
     for (format, file) in destinations {
         let text = format.render(analysis, output::style(settings.color, file.as_ref()));
         match (file, format) {
@@ -163,7 +164,7 @@ fn write_reports(
     }
     let on_screen = destinations.iter().find(|(_, file)| file.is_none()).map(|(format, _)| *format);
     let shows_problems = matches!(on_screen, Some(Format::Human | Format::Short));
-    analysis.problems.iter().filter(|problem| !shows_problems || problem.location.is_none()).for_each(output::complain);
+    analysis.errors.iter().filter(|error| !shows_problems || error.location.is_none()).for_each(output::complain);
     if !matches!(on_screen, Some(Format::Human | Format::Json)) {
         report::aside(analysis).iter().for_each(|line| output::tell(line));
     }

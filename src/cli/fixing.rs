@@ -7,11 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{output, setup};
-use crate::analyze::{Analysis, Input};
-use crate::finding::{Finding, Severity};
+use crate::analyze::{Analysis, Fleet};
+use crate::catalog::Severity;
+use crate::finding::Finding;
 use crate::fix::diff::LineMap;
 use crate::fix::{self, Replacement, Withheld};
-use crate::source::{Encoding, Location, Problem, SourceFile};
+use crate::span::{Encoding, InputError, Location, SourceFile};
 use crate::text::{self, count};
 use crate::vfs::{io_message, read_file, write_atomically};
 use crate::workspace::Workspace;
@@ -32,7 +33,7 @@ pub struct Fixed {
     lines: FxHashMap<PathBuf, LineMap>,
     pub findings: usize,
     withheld: Unfixed,
-    pub problems: Vec<Problem>,
+    pub errors: Vec<InputError>,
 }
 
 struct Proposal {
@@ -43,14 +44,14 @@ struct Proposal {
 
 /// What a fix must not make worse. Every rule counts here, whichever are reported.
 struct State {
-    input: Input,
+    input: Fleet,
     severities: FxHashMap<String, Severity>,
     trouble: usize,
 }
 
 struct Trials<'a> {
     workspace: &'a Workspace,
-    state_of: &'a dyn Fn(Input) -> State,
+    state_of: &'a dyn Fn(Fleet) -> State,
     before: State,
     files: BTreeMap<PathBuf, Arc<SourceFile>>,
     kept: Vec<&'a Proposal>,
@@ -136,13 +137,13 @@ pub fn find(
     workspace: &Workspace,
     runner: &ScriptProcess,
     with_unsafe: bool,
-    reported: &dyn Fn(&Input) -> Analysis,
+    reported: &dyn Fn(&Fleet) -> Analysis,
 ) -> Fixed {
     let mut unfiltered = workspace.project.clone();
     (unfiltered.settings.select, unfiltered.settings.ignore, unfiltered.settings.min_severity) = Default::default();
-    let state_of = |input: Input| {
+    let state_of = |input: Fleet| {
         let analysis = setup::analyzer(&unfiltered, None, runner).analyze(&input, None);
-        let trouble = analysis.problems.len()
+        let trouble = analysis.errors.len()
             + analysis.applications.iter().map(|application| application.reasons.len()).sum::<usize>();
         State {
             input,
@@ -153,10 +154,10 @@ pub fn find(
     let mut fixed = Fixed::default();
     for _ in 0..PASSES {
         let input = workspace.load();
-        let Analysis { findings, problems, .. } = reported(&input);
+        let Analysis { findings, errors, .. } = reported(&input);
         let (proposals, withheld) = proposals(&findings, with_unsafe);
         drop(findings);
-        fixed.problems = problems;
+        fixed.errors = errors;
         if proposals.is_empty() {
             fixed.withheld = withheld;
             break;
@@ -224,24 +225,24 @@ impl Fixed {
     }
 
     /// Returns what could not be written. The workspace goes back to the disk either way.
-    pub fn write(&self, workspace: &Workspace) -> Vec<Problem> {
-        let mut problems = Vec::new();
+    pub fn write(&self, workspace: &Workspace) -> Vec<InputError> {
+        let mut errors = Vec::new();
         for (path, (old, new)) in &self.files {
             let is_as_read = read_file(path, String::new()).is_ok_and(|now| now.text == old.text);
             let written = match old.encode(new).filter(|_| is_as_read) {
                 Some(bytes) => write_atomically(path, &bytes).map_err(|error| io_message(&error)),
                 None => Err("it has changed since it was read".to_owned()),
             };
-            problems.extend(
+            errors.extend(
                 written
                     .err()
-                    .map(|why| Problem::new(format!("cannot fix {}, which is left as it was: {why}", old.path))),
+                    .map(|why| InputError::new(format!("cannot fix {}, which is left as it was: {why}", old.path))),
             );
             set_text(workspace, path, None);
         }
-        if problems.is_empty() {
+        if errors.is_empty() {
             output::tell(&format!("Fixed {} in {}.", count(self.findings, "finding"), count(self.files.len(), "file")));
         }
-        problems
+        errors
     }
 }

@@ -3,21 +3,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::arguments::{Health as Arguments, TextOrJson};
+use super::arguments::{HealthArgs, TextOrJson};
 use super::health_tests::run_tests;
 use super::{Exit, output, setup};
 use crate::health::customizations::Customizations;
-use crate::health::live::{Judge, application_health};
-use crate::health::{Checks, Health};
+use crate::health::live::{Assessor, application_health};
+use crate::health::{Health, HealthChecks};
 use crate::manifest::Resource;
 use crate::report::health::{self as report};
 use crate::report::health_tests;
-use crate::source::{Location, Problem};
+use crate::span::{InputError, Location};
 use crate::vfs::NamedBy;
 use crate::workspace::scripts::ScriptProcess;
 use crate::workspace::{Workspace, checks_folder};
 
-pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
+pub fn run(arguments: &HealthArgs) -> Result<Exit, InputError> {
     let paths: Vec<PathBuf> = arguments.paths.iter().chain(&arguments.test).cloned().collect();
     let project = setup::locate(&paths, arguments.config.as_deref())?;
     let workspace = Workspace::open(project, setup::read_stdin(&paths, None)?);
@@ -25,21 +25,21 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
     let style = output::style(arguments.color.or(settings.color), None);
     let is_json = arguments.format == TextOrJson::Json;
 
-    let mut problems = Vec::new();
+    let mut errors = Vec::new();
     let mut own = Customizations::default();
     let in_settings = settings.health_checks.iter().map(|path| (path.into(), &workspace.project.named_in_settings));
     for (path, named_by) in in_settings.chain(arguments.argocd_cm.iter().map(|path| (path.clone(), &NamedBy::User))) {
         let before = own.checks.len() + own.faults.len();
-        for manifest in workspace.read_named(std::slice::from_ref(&path), named_by, &mut problems) {
+        for manifest in workspace.read_named(std::slice::from_ref(&path), named_by, &mut errors) {
             manifest.resources.iter().for_each(|resource| own.add_resource(resource));
             manifest.others.iter().for_each(|tree| own.add_document(tree));
         }
-        if problems.is_empty() && own.checks.len() + own.faults.len() == before {
+        if errors.is_empty() && own.checks.len() + own.faults.len() == before {
             output::tell(&format!("warning: {} holds no health check", path.display()));
         }
     }
-    problems.extend(own.faults.iter().map(|found| {
-        Problem::at(
+    errors.extend(own.faults.iter().map(|found| {
+        InputError::at(
             found.location.clone(),
             format!("Argo CD cannot use the key `{}`: {}", found.key, found.fault.reason),
         )
@@ -50,37 +50,37 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
         .map(|folder| checks_folder::scripts(&workspace, folder))
         .transpose()?
         .unwrap_or_default();
-    let judge = Judge {
-        checks: Checks { version: arguments.argocd_version.unwrap_or(settings.version()), layers: vec![&own] },
+    let assessor = Assessor {
+        checks: HealthChecks { version: arguments.argocd_version.unwrap_or(settings.version()), layers: vec![&own] },
         bundled: &bundled,
         runner: &runner,
     };
 
     let (text, fails) = match &arguments.test {
         Some(folder) => {
-            let results = run_tests(&workspace, folder, &judge, !arguments.argocd_cm.is_empty(), &mut problems)?;
+            let results = run_tests(&workspace, folder, &assessor, !arguments.argocd_cm.is_empty(), &mut errors)?;
             (
                 if is_json { health_tests::json(&results) } else { health_tests::table(&results, style) },
                 results.iter().any(|result| !result.passed()),
             )
         }
         None => {
-            let resources = live_objects(&workspace, &mut problems)?;
-            let judged = judge.judge_all(&resources);
+            let resources = live_objects(&workspace, &mut errors)?;
+            let assessed = assessor.assess_all(&resources);
             (
-                if is_json { report::json(&judged) } else { report::table(&judged, style) },
-                application_health(&judged).0 != Health::Healthy,
+                if is_json { report::json(&assessed) } else { report::table(&assessed, style) },
+                application_health(&assessed).0 != Health::Healthy,
             )
         }
     };
-    problems.iter().for_each(output::complain);
+    errors.iter().for_each(output::complain);
     output::write(None, &text)?;
-    Ok(Exit::of(fails, &problems))
+    Ok(Exit::of(fails, &errors))
 }
 
-fn live_objects(workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<Vec<Arc<Resource>>, Problem> {
-    let manifests = workspace.read_named(&workspace.project.arguments, &NamedBy::User, problems);
-    problems.extend(
+fn live_objects(workspace: &Workspace, errors: &mut Vec<InputError>) -> Result<Vec<Arc<Resource>>, InputError> {
+    let manifests = workspace.read_named(&workspace.project.arguments, &NamedBy::User, errors);
+    errors.extend(
         workspace
             .stdin
             .iter()
@@ -91,12 +91,11 @@ fn live_objects(workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<Ve
     let mut unnamed: Vec<Location> =
         all().flat_map(|manifest| &manifest.unnamed).map(|resource| resource.location()).collect();
     unnamed.sort();
-    problems
-        .retain(|problem| problem.location.as_ref().is_none_or(|location| unnamed.binary_search(location).is_err()));
+    errors.retain(|error| error.location.as_ref().is_none_or(|location| unnamed.binary_search(location).is_err()));
     let resources: Vec<Arc<Resource>> =
         all().flat_map(|manifest| manifest.resources.iter().chain(&manifest.unnamed)).cloned().collect();
     if resources.is_empty() {
-        Err(problems.pop().unwrap_or_else(|| Problem::new("no Kubernetes resource was found")))
+        Err(errors.pop().unwrap_or_else(|| InputError::new("no Kubernetes resource was found")))
     } else {
         Ok(resources)
     }

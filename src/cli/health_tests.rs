@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::health::live::Judge;
+use crate::health::live::Assessor;
 use crate::health::lua::Script;
-use crate::health::{Check, Checks, Verdict};
+use crate::health::{HealthCheck, HealthChecks, HealthStatus};
 use crate::report::health_tests::TestResult;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::vfs::paths::absolute;
 use crate::workspace::{Workspace, checks_folder};
 use crate::yaml::{self, Node};
@@ -19,31 +19,27 @@ fn field<'a>(map: Node<'a>, name: &str) -> Node<'a> {
 pub fn run_tests(
     workspace: &Workspace,
     folder: &Path,
-    judge: &Judge<'_>,
+    assessor: &Assessor<'_>,
     prefers_own: bool,
-    problems: &mut Vec<Problem>,
-) -> Result<Vec<TestResult>, Problem> {
+    errors: &mut Vec<InputError>,
+) -> Result<Vec<TestResult>, InputError> {
     let mut results = Vec::new();
     // Tests of a user's argocd-cm have no scripts among them.
     let in_folder = checks_folder::scripts(workspace, folder).unwrap_or_default();
-    let judge = &Judge {
-        checks: Checks { version: judge.checks.version, layers: judge.checks.layers.clone() },
+    let assessor = &Assessor {
+        checks: HealthChecks { version: assessor.checks.version, layers: assessor.checks.layers.clone() },
         bundled: &in_folder,
-        runner: judge.runner,
+        runner: assessor.runner,
     };
     for path in checks_folder::files_named(workspace, folder, "health_test.yaml")? {
-        let Some(tree) = workspace
-            .files
-            .text(&path)
-            .and_then(|file| yaml::read_one(&file))
-            .map_err(|problem| problems.push(problem))
-            .ok()
+        let Some(tree) =
+            workspace.files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|error| errors.push(error)).ok()
         else {
             continue;
         };
         let tests = tree.root().get("tests");
         if tests.items().next().is_none() {
-            problems.push(Problem::at(tests.location(), "this file has no `tests`"));
+            errors.push(InputError::at(tests.location(), "this file has no `tests`"));
         }
         for test in tests.items() {
             let input = absolute(path.parent().unwrap_or(&path), Path::new(field(test, "inputPath").text().as_ref()));
@@ -53,8 +49,8 @@ pub fn run_tests(
                 expected_message: field(field(test, "healthStatus"), "message")
                     .existing()
                     .map(|message| message.text().into_owned()),
-                actual: run_test(workspace, &input, &path.with_file_name("health.lua"), judge, prefers_own)
-                    .map_err(|problem| problem.to_string()),
+                actual: run_test(workspace, &input, &path.with_file_name("health.lua"), assessor, prefers_own)
+                    .map_err(|error| error.to_string()),
             });
         }
     }
@@ -66,23 +62,23 @@ fn run_test(
     workspace: &Workspace,
     input: &Path,
     beside: &Path,
-    judge: &Judge<'_>,
+    assessor: &Assessor<'_>,
     prefers_own: bool,
-) -> Result<Verdict, Problem> {
+) -> Result<HealthStatus, InputError> {
     let tree = yaml::read_one(&checks_folder::text_within(workspace, input)?)?;
     let (api_version, kind) = (tree.root().get("apiVersion").text(), tree.root().get("kind").text());
     let group_kind =
         api_version.split_once('/').map_or_else(|| kind.to_string(), |(group, _)| format!("{group}/{kind}"));
     // As in Argo CD, a kind's own script wins over the wildcard one beside the test.
-    let exact = judge.bundled.checks.iter().find(|check| check.key == group_kind);
-    let run = |script: &Script<'_>| Ok(judge.runner.run(script, &tree.root().to_json()).result.verdict());
-    match judge.checks.for_kind(&group_kind) {
-        Check::User(own) if prefers_own || !beside.exists() => run(&judge.checks.script(own)),
+    let exact = assessor.bundled.checks.iter().find(|check| check.key == group_kind);
+    let run = |script: &Script<'_>| Ok(assessor.runner.run(script, &tree.root().to_json()).result.health_status());
+    match assessor.checks.for_kind(&group_kind) {
+        HealthCheck::User(own) if prefers_own || !beside.exists() => run(&assessor.checks.script(own)),
         _ if let Some(exact) = exact => run(&exact.script(true)),
         _ if beside.exists() => {
             run(&Script { code: checks_folder::text_within(workspace, beside)?.text.as_str().into(), open_libs: true })
         }
-        _ => Err(Problem::new(format!(
+        _ => Err(InputError::new(format!(
             "there is no health.lua beside the tests, and no `--argocd-cm` has a check for {group_kind}"
         ))),
     }

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::OpenOptions;
 use std::io::Write;
 
-use super::arguments::Input as Arguments;
+use super::arguments::InputArgs;
 use super::{Exit, output, setup};
-use crate::analyze::{Analysis, Input};
+use crate::analyze::{Analysis, Fleet};
+use crate::catalog::Severity;
 use crate::config::{FILE_NAME, Settings};
-use crate::finding::Severity;
 use crate::manifest::Kind;
 use crate::model::storage::Claim;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::text::{self, count};
 use crate::vfs::io_message;
 use crate::workspace::scripts::ScriptProcess;
@@ -27,7 +27,7 @@ const SETTLERS: [(&str, &[&str]); 4] = [
     ("healthChecks", &["missing-health-check", "app-of-apps-ungated"]),
 ];
 
-pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
+pub fn run(arguments: &InputArgs) -> Result<Exit, InputError> {
     let project = arguments.project()?;
     let folder = project
         .arguments
@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
     let (path, runner) = (folder.join(FILE_NAME), ScriptProcess::default());
     let name = project.repository.display(&path);
     if path.symlink_metadata().is_ok() {
-        return Err(Problem::new(format!("{name} exists already, and is left as it is")));
+        return Err(InputError::new(format!("{name} exists already, and is left as it is")));
     }
     let workspace = arguments.open(project)?;
     let input = workspace.load();
@@ -48,8 +48,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Problem> {
         .create_new(true)
         .open(&path)
         .and_then(|mut file| file.write_all(content.as_bytes()));
-    written.map_err(|error| Problem::new(format!("cannot write {name}: {}", io_message(&error))))?;
-    analysis.problems.iter().for_each(|problem| output::tell(&format!("warning: {problem}")));
+    written.map_err(|error| InputError::new(format!("cannot write {name}: {}", io_message(&error))))?;
+    analysis.errors.iter().for_each(|error| output::tell(&format!("warning: {error}")));
     output::write(
         None,
         &format!(
@@ -72,7 +72,7 @@ fn quoted_list(names: BTreeSet<String>, suffix: &str) -> String {
 }
 
 /// A fact is never guessed: whatever was not given stands as a comment, with the names that were found.
-fn settings_text(input: &Input, settings: &Settings) -> String {
+fn settings_text(input: &Fleet, settings: &Settings) -> String {
     let of_kind = |kind: Kind| {
         input
             .applications
@@ -94,10 +94,12 @@ fn settings_text(input: &Input, settings: &Settings) -> String {
     text +=
         &format!("\n# Or the cluster's own word, from:\n#   {SNAPSHOT_COMMAND}\n# snapshot: [cluster-snapshot.yaml]\n");
 
-    let classes: BTreeSet<String> =
-        of_kind(Kind::Claim).filter_map(|claim| Claim(claim.root()).class_field().name()).map(Into::into).collect();
+    let classes: BTreeSet<String> = of_kind(Kind::PersistentVolumeClaim)
+        .filter_map(|claim| Claim(claim.root()).class_field().non_empty_str())
+        .map(Into::into)
+        .collect();
     let ingress_classes: BTreeSet<String> = of_kind(Kind::Ingress)
-        .filter_map(|ingress| crate::model::ingress::class_field(ingress).name())
+        .filter_map(|ingress| crate::model::ingress::class_field(ingress).non_empty_str())
         .map(Into::into)
         .collect();
     if !classes.is_empty() {

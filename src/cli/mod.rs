@@ -19,7 +19,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, Command, TextOrJson};
 use crate::config::{self, Settings};
 use crate::report::{self, manual};
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::{catalog, lsp, workspace};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,9 +30,9 @@ enum Exit {
 }
 
 impl Exit {
-    fn of(has_findings: bool, problems: &[Problem]) -> Self {
+    fn of(has_findings: bool, errors: &[InputError]) -> Self {
         match has_findings {
-            _ if !problems.is_empty() => Self::Trouble,
+            _ if !errors.is_empty() => Self::Trouble,
             true => Self::Findings,
             false => Self::Clean,
         }
@@ -43,8 +43,8 @@ impl Exit {
 ///
 /// Health checks are run by starting the current executable again, so that must call this too.
 pub fn run() -> ExitCode {
-    let exit = dispatch(command()).unwrap_or_else(|problem| {
-        output::complain(&problem);
+    let exit = dispatch(command()).unwrap_or_else(|error| {
+        output::complain(&error);
         Exit::Trouble
     });
     ExitCode::from(exit as u8)
@@ -59,7 +59,7 @@ fn command() -> Command {
     arguments.command.unwrap_or(Command::Check(arguments.check))
 }
 
-fn dispatch(command: Command) -> Result<Exit, Problem> {
+fn dispatch(command: Command) -> Result<Exit, InputError> {
     let style = || output::style(None, None);
     let text = match command {
         Command::Check(arguments) => return check::run(&arguments),
@@ -70,11 +70,13 @@ fn dispatch(command: Command) -> Result<Exit, Problem> {
         // The protocol asks for 1 where the client leaves without a shutdown.
         Command::Lsp { .. } => return lsp::serve().map(|was_shut_down| Exit::of(!was_shut_down, &[])),
         Command::RunScripts => {
-            return workspace::scripts::serve().map(|()| Exit::Clean).map_err(|error| Problem::new(error.to_string()));
+            return workspace::scripts::serve()
+                .map(|()| Exit::Clean)
+                .map_err(|error| InputError::new(error.to_string()));
         }
         Command::Rules { format: TextOrJson::Human } => manual::list(style()),
         Command::Rules { format: TextOrJson::Json } => manual::list_json(),
-        Command::Explain { rule } => manual::page(catalog::page(&rule).map_err(Problem::new)?, style()),
+        Command::Explain { rule } => manual::page(catalog::page(&rule).map_err(InputError::new)?, style()),
         Command::Schema => report::pretty_json(&config::json_schema::<Settings>()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -7,15 +7,15 @@ use std::path::Path;
 
 use crate::config::Color;
 use crate::report::{Style, without_workflow_commands};
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::text;
-use crate::vfs::{Destination, NamedBy, io_message};
+use crate::vfs::{NamedBy, OutputFile, io_message};
 use crate::workspace::Project;
 
 const WIDEST: usize = 110;
 
 /// For a report that goes to `file`, or else to standard output.
-pub fn style(color: Option<Color>, file: Option<&Destination>) -> Style {
+pub fn style(color: Option<Color>, file: Option<&OutputFile>) -> Style {
     let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_terminal = file.is_none() && io::stdout().is_terminal();
     let color = match color.unwrap_or_default() {
@@ -34,8 +34,8 @@ pub fn style(color: Option<Color>, file: Option<&Destination>) -> Style {
 }
 
 /// A file that the command line names.
-pub fn destination(path: Option<&Path>, project: &Project) -> Result<Option<Destination>, Problem> {
-    path.map(|path| Destination::new(path, &NamedBy::User, &project.repository)).transpose()
+pub fn destination(path: Option<&Path>, project: &Project) -> Result<Option<OutputFile>, InputError> {
+    path.map(|path| OutputFile::new(path, &NamedBy::User, &project.repository)).transpose()
 }
 
 /// The runner of GitHub Actions obeys what a step prints. Formats that can escape such text do so themselves.
@@ -44,15 +44,15 @@ fn inert_in_ci(text: &str) -> Cow<'_, str> {
 }
 
 /// To the file, or else to standard output.
-pub fn write(file: Option<&Destination>, text: &str) -> Result<(), Problem> {
+pub fn write(file: Option<&OutputFile>, text: &str) -> Result<(), InputError> {
     file.map_or_else(|| write_workflow_commands(&inert_in_ci(text)), |file| file.write(text))
 }
 
 /// To standard output as it is. A closed pipe is no error: the reader has seen enough.
-pub fn write_workflow_commands(text: &str) -> Result<(), Problem> {
+pub fn write_workflow_commands(text: &str) -> Result<(), InputError> {
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Problem::new(format!("cannot write to standard output: {}", io_message(&error))))
+            Err(InputError::new(format!("cannot write to standard output: {}", io_message(&error))))
         }
         _ => Ok(()),
     }
@@ -63,6 +63,6 @@ pub fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{}", inert_in_ci(&text::one_line(line)));
 }
 
-pub fn complain(problem: &Problem) {
-    tell(&format!("error: {problem}"));
+pub fn complain(error: &InputError) {
+    tell(&format!("error: {error}"));
 }

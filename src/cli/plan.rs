@@ -1,13 +1,13 @@
 //! `synclint plan`.
 
-use super::arguments::Plan;
+use super::arguments::PlanArgs;
 use super::{Exit, output, setup};
 use crate::analyze::Analyzer;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::text;
 use crate::workspace::scripts::ScriptProcess;
 
-pub fn run(arguments: &Plan) -> Result<Exit, Problem> {
+pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
     let mut project = arguments.input.project()?;
     project.settings.fail_on = arguments.fail_on.or(project.settings.fail_on);
     let (baseline, runner) = (project.baseline()?, ScriptProcess::default());
@@ -22,7 +22,7 @@ pub fn run(arguments: &Plan) -> Result<Exit, Problem> {
     if let Some(pattern) =
         arguments.application.iter().find(|pattern| !names().any(|name| text::wildcard_matches(pattern, name)))
     {
-        return Err(Problem::new(text::unknown("application", pattern, names())));
+        return Err(InputError::new(text::unknown("application", pattern, names())));
     }
     let is_wanted = |name: &str| {
         arguments.application.is_empty()
@@ -40,6 +40,6 @@ pub fn run(arguments: &Plan) -> Result<Exit, Problem> {
         crate::report::Style { width: style.width.min(80), ..style },
     );
     output::write(file.as_ref(), &text)?;
-    analysis.problems.iter().for_each(output::complain);
-    Ok(Exit::of(fails, &analysis.problems))
+    analysis.errors.iter().for_each(output::complain);
+    Ok(Exit::of(fails, &analysis.errors))
 }

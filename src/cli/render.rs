@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::arguments::{Render, YamlOrJson};
+use super::arguments::{RenderArgs, YamlOrJson};
 use super::{Exit, output};
 use crate::manifest::{DROPPED, Resource};
 use crate::report::pretty_json;
-use crate::source::{Origin, Problem, WITHHELD};
+use crate::span::{InputError, Origin, WITHHELD};
 use crate::workspace::ORIGIN_ANNOTATION;
 use crate::{text, yaml};
 
@@ -25,7 +25,7 @@ fn object(resource: &Resource) -> Value {
     object
 }
 
-pub fn run(arguments: &Render) -> Result<Exit, Problem> {
+pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
     let project = arguments.input.project()?;
     let file = output::destination(arguments.output.as_deref(), &project)?;
     let mut input = arguments.input.open(project)?.load();
@@ -57,12 +57,12 @@ pub fn run(arguments: &Render) -> Result<Exit, Problem> {
     };
     output::write(file.as_ref(), &text)?;
     // The objects are what kubectl would read, so text that it drops too is only worth a warning here.
-    let (dropped, problems): (Vec<Problem>, Vec<Problem>) =
-        input.problems.iter().cloned().partition(|problem| problem.message == DROPPED);
-    dropped.iter().for_each(|problem| output::tell(&format!("warning: {problem}")));
-    problems.iter().for_each(output::complain);
+    let (dropped, errors): (Vec<InputError>, Vec<InputError>) =
+        input.errors.iter().cloned().partition(|error| error.message == DROPPED);
+    dropped.iter().for_each(|error| output::tell(&format!("warning: {error}")));
+    errors.iter().for_each(output::complain);
     for application in input.applications.iter().filter(|application| application.unread.is_empty()) {
         application.gaps.iter().for_each(|gap| output::tell(&format!("warning: {}: {gap}", application.name)));
     }
-    Ok(Exit::of(false, &problems))
+    Ok(Exit::of(false, &errors))
 }

@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::Input;
+use super::arguments::InputArgs;
 use crate::analyze::{Analysis, Analyzer, coverage_shortfall};
 use crate::config::{ClusterFacts, Settings};
-use crate::facts::Provisions;
-use crate::manifest::Manifest;
-use crate::source::Problem;
+use crate::knowledge::Capabilities;
+use crate::manifest::ManifestFile;
+use crate::span::InputError;
 use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
 use crate::vfs::{self, io_message};
@@ -20,9 +20,9 @@ pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub fn locate(paths: &[PathBuf], settings: Option<&Path>) -> Result<Project, Problem> {
+pub fn locate(paths: &[PathBuf], settings: Option<&Path>) -> Result<Project, InputError> {
     let cwd = std::env::current_dir()
-        .map_err(|error| Problem::new(format!("cannot tell the current folder: {}", io_message(&error))))?;
+        .map_err(|error| InputError::new(format!("cannot tell the current folder: {}", io_message(&error))))?;
     let named: Vec<PathBuf> = if paths.is_empty() {
         vec![".".into()]
     } else {
@@ -31,19 +31,19 @@ pub fn locate(paths: &[PathBuf], settings: Option<&Path>) -> Result<Project, Pro
     Project::locate(&cwd, &named, settings)
 }
 
-pub fn read_stdin(paths: &[PathBuf], name: Option<&str>) -> Result<Option<Arc<Manifest>>, Problem> {
-    let read = || Ok(Arc::new(Manifest::read(vfs::read_stdin(name.unwrap_or("<stdin>").to_owned())?)));
+pub fn read_stdin(paths: &[PathBuf], name: Option<&str>) -> Result<Option<Arc<ManifestFile>>, InputError> {
+    let read = || Ok(Arc::new(ManifestFile::read(vfs::read_stdin(name.unwrap_or("<stdin>").to_owned())?)));
     paths.iter().any(|path| is_stdin(path)).then(read).transpose()
 }
 
-impl Input {
+impl InputArgs {
     /// Flags beat settings.
-    pub fn override_settings(&self, project: &mut Project) -> Result<(), Problem> {
+    pub fn override_settings(&self, project: &mut Project) -> Result<(), InputError> {
         project.repository.exclude(&project.repository.cwd.clone(), &self.exclude)?;
         let settings = &mut project.settings;
-        self.cluster.iter().try_for_each(|name| settings.knowledge.preset(name).map(drop)).map_err(Problem::new)?;
+        self.cluster.iter().try_for_each(|name| settings.knowledge.preset(name).map(drop)).map_err(InputError::new)?;
         let stated =
-            Provisions { storage_classes: self.storage_class.iter().cloned().collect(), ..Provisions::default() };
+            Capabilities { storage_classes: self.storage_class.iter().cloned().collect(), ..Capabilities::default() };
         settings.flags = ClusterFacts {
             cluster: self.cluster.clone(),
             context: self.context.clone(),
@@ -60,13 +60,13 @@ impl Input {
         Ok(())
     }
 
-    pub fn project(&self) -> Result<Project, Problem> {
+    pub fn project(&self) -> Result<Project, InputError> {
         let mut project = locate(&self.paths, self.config.as_deref())?;
         self.override_settings(&mut project)?;
         Ok(project)
     }
 
-    pub fn open(&self, project: Project) -> Result<Workspace, Problem> {
+    pub fn open(&self, project: Project) -> Result<Workspace, InputError> {
         threads::start(project.settings.jobs)?;
         let mut workspace = Workspace::open(project, read_stdin(&self.paths, self.stdin_filename.as_deref())?);
         if io::stderr().is_terminal() {
@@ -91,6 +91,6 @@ pub fn analyzer<'a>(project: &'a Project, baseline: Option<&'a Baseline>, runner
 
 /// Adds a shortfall in coverage to the problems, and tells whether a finding fails the run.
 pub fn conclude(analysis: &mut Analysis, settings: &Settings) -> bool {
-    analysis.problems.extend(coverage_shortfall(analysis, settings));
+    analysis.errors.extend(coverage_shortfall(analysis, settings));
     analysis.findings.iter().any(|finding| settings.fail_on.unwrap_or_default().fails(finding.severity))
 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use super::{Settings, Suppression, parse_date, read_validated, schema};
 use crate::catalog;
-use crate::facts::{Facts, Version};
-use crate::source::{Problem, SourceFile};
+use crate::knowledge::{ArgoVersion, Knowledge};
+use crate::span::{InputError, SourceFile};
 use crate::yaml::Node;
 
 const FORMAT_VERSION: u32 = 1;
 
 impl Settings {
-    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
+    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, InputError> {
         let (mut settings, tree) = read_validated::<Self>(file, FORMAT_VERSION)?;
-        settings.knowledge = Facts::with(std::mem::take(&mut settings.facts));
+        settings.knowledge = Knowledge::with(std::mem::take(&mut settings.facts));
         let root = tree.root();
         settings.check_values(root)?;
         for (suppression, node) in settings.suppressions.iter_mut().zip(root.get("suppressions").items()) {
@@ -43,27 +43,27 @@ impl Settings {
         }
     }
 
-    fn check_values(&self, root: Node<'_>) -> Result<(), Problem> {
+    fn check_values(&self, root: Node<'_>) -> Result<(), InputError> {
         let check = |paths: &[&str], test: &dyn Fn(&str) -> Result<(), String>| {
             let mut nodes = paths.iter().flat_map(|path| root.select(path));
             nodes.try_for_each(|node| {
-                test(&schema::as_written(node)).map_err(|message| Problem::at(node.location(), message))
+                test(&schema::as_written(node)).map_err(|message| InputError::at(node.location(), message))
             })
         };
-        check(&["argocdVersion"], &|text| Version::supported(text).map(drop))?;
+        check(&["argocdVersion"], &|text| ArgoVersion::supported(text).map(drop))?;
         check(&["cluster", "clusters[].cluster"], &|name| self.knowledge.preset(name).map(drop))?;
         check(&["select[]", "ignore[]", "suppressions[].rule"], &|pattern| catalog::matching(pattern).map(drop))?;
         check(&["suppressions[].expires"], &|date| parse_date(date).map(drop))?;
         for rule in root.get("rules").entries() {
-            catalog::page(&rule.name).map_err(|message| Problem::at(rule.key.location(), message))?;
+            catalog::page(&rule.name).map_err(|message| InputError::at(rule.key.location(), message))?;
             if let Some(max) = rule.value.get("max").existing().filter(|_| rule.name != "progress-deadline-too-long") {
-                return Err(Problem::at(max.location(), format!("`{}` has no option `max`", rule.name)));
+                return Err(InputError::at(max.location(), format!("`{}` has no option `max`", rule.name)));
             }
         }
         for (suppression, node) in self.suppressions.iter().zip(root.get("suppressions").items()) {
             let Suppression { rule, resource, application, path, reason, .. } = suppression;
             if [rule, resource, application, path].iter().all(|part| part.is_none()) || reason.trim().is_empty() {
-                return Err(Problem::at(
+                return Err(InputError::at(
                     node.location(),
                     "a suppression needs a reason, and a rule, resource, application or path",
                 ));

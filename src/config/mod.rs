@@ -11,9 +11,9 @@ pub use schema::{json_schema, read_validated};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::facts::{Facts, Provisions, Rows, Version};
-use crate::finding::Severity;
-use crate::source::Location;
+use crate::catalog::Severity;
+use crate::knowledge::{ArgoVersion, Capabilities, Knowledge, KnowledgeFile};
+use crate::span::Location;
 
 pub const FILE_NAME: &str = "synclint.yaml";
 /// Settings for synclint. Paths are relative to this file, and `*` in a pattern matches any text.
@@ -25,7 +25,7 @@ pub struct Settings {
     version: Option<u32>,
     /// The Argo CD that syncs the manifests, such as "3.2".
     #[schemars(with = "Option<String>")]
-    pub argocd_version: Option<Version>,
+    pub argocd_version: Option<ArgoVersion>,
     /// The Kubernetes version that charts are rendered for.
     pub kube_version: Option<String>,
     /// API versions that charts may ask about.
@@ -70,10 +70,10 @@ pub struct Settings {
     pub color: Option<Color>,
     pub jobs: Option<usize>,
     /// Rows that add to the bundled knowledge of platforms and operators.
-    facts: Rows,
+    facts: KnowledgeFile,
 
     #[serde(skip)]
-    pub knowledge: Facts,
+    pub knowledge: Knowledge,
     #[serde(skip)]
     pub flags: ClusterFacts,
 }
@@ -89,7 +89,7 @@ pub struct ClusterFacts {
     /// Like context, but the complete list of each kind in it.
     pub snapshot: Vec<String>,
     #[serde(flatten)]
-    pub stated: Provisions,
+    pub stated: Capabilities,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -225,7 +225,7 @@ impl Settings {
         (self.select.is_empty() || lists(&self.select)) && !lists(&self.ignore) && self.level(rule) != Some(Level::Off)
     }
 
-    pub fn version(&self) -> Version {
+    pub fn version(&self) -> ArgoVersion {
         self.argocd_version.unwrap_or_default()
     }
 

@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::source::{Location, Problem, SourceFile};
+use crate::span::{InputError, Location, SourceFile};
 use crate::text;
 use crate::yaml::{self, Node, Tree};
 
@@ -21,7 +21,7 @@ pub fn json_schema<T: JsonSchema>() -> Value {
 pub fn read_validated<T: JsonSchema + DeserializeOwned + Default>(
     file: &Arc<SourceFile>,
     newest: u32,
-) -> Result<(T, Arc<Tree>), Problem> {
+) -> Result<(T, Arc<Tree>), InputError> {
     // serde_yaml has no bound on nesting that holds in time, so the bounded reader goes first.
     let tree = yaml::read_one(file)?;
     let root = tree.root();
@@ -31,13 +31,13 @@ pub fn read_validated<T: JsonSchema + DeserializeOwned + Default>(
     if let Some(version) = root.get("version").int().filter(|version| !(1..=i64::from(newest)).contains(version)) {
         let message =
             format!("this synclint reads version {newest} of the format, not {version}; is there a newer release?");
-        return Err(Problem::at(root.get("version").location(), message));
+        return Err(InputError::at(root.get("version").location(), message));
     }
     validate(root, &json_schema::<T>())?;
     let value = serde_yaml::from_str(&file.text).map_err(|error| {
         let offset = error.location().map_or(0, |place| place.index());
         let message = error.to_string();
-        Problem::at(Location::new(file, offset..offset + 1), message.split(" at line ").next().unwrap_or_default())
+        InputError::at(Location::new(file, offset..offset + 1), message.split(" at line ").next().unwrap_or_default())
     })?;
     Ok((value, tree))
 }
@@ -67,8 +67,8 @@ fn has_type(node: Node<'_>, name: &str) -> bool {
     }
 }
 
-fn validate(node: Node<'_>, schema: &Value) -> Result<(), Problem> {
-    let refuse = |node: Node<'_>, message: String| Err(Problem::at(node.location(), message));
+fn validate(node: Node<'_>, schema: &Value) -> Result<(), InputError> {
+    let refuse = |node: Node<'_>, message: String| Err(InputError::at(node.location(), message));
     if !node.exists() {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Replacement;
-use crate::analyze::Input;
+use crate::analyze::Fleet;
 use crate::source_map::{Rendering, Tracer};
 use crate::yaml::Node;
 
@@ -47,7 +47,7 @@ impl Edits<'_> {
 }
 
 /// `after` is `before` with the replacements made, and rendered anew.
-pub fn exist<'a>(before: &'a Input, after: &Input, replacements: impl Iterator<Item = &'a Replacement>) -> bool {
+pub fn exist<'a>(before: &'a Fleet, after: &Fleet, replacements: impl Iterator<Item = &'a Replacement>) -> bool {
     let mut edits =
         Edits { tracer: Tracer::new(&before.renderings), changes: FxHashSet::default(), places: FxHashSet::default() };
     for Replacement { location, text } in replacements {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Replacement;
 use crate::finding::Change;
-use crate::source::{Location, SourceFile};
+use crate::span::{Location, SourceFile};
 use crate::yaml::Node;
 
 fn replacement(file: &Arc<SourceFile>, range: Range<usize>, text: String) -> Replacement {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::yaml::{self, Node};
 
 const ANNOTATIONS: &str = "annotations";

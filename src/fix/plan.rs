@@ -11,7 +11,7 @@ use super::outline::{Field, Fields, Outline};
 use super::replacement::apply_within;
 use super::{Replacement, Withheld, edits, template};
 use crate::finding::{Change, Edit, Fix};
-use crate::source::{Location, SourceFile};
+use crate::span::{Location, SourceFile};
 use crate::yaml;
 
 /// Each reads the whole document, which may be a long List.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::manifest::Resource;
 use crate::manifest::annotations::SKIP_DRY_RUN;
-use crate::source::Location;
+use crate::span::Location;
 use crate::yaml::Tree;
 
 /// A chart or base that could not be fetched. Its name and values are still evidence.
@@ -50,14 +50,14 @@ impl Coverage {
 
 /// Applications with equal keys are sure to share a cluster.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClusterKey {
+pub struct Destination {
     /// The values file or overlay of the root, where roots come in variants.
     pub variant: Option<String>,
     /// A server's URL or a cluster's name.
     pub destination: String,
 }
 
-impl ClusterKey {
+impl Destination {
     pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
     /// A name and a URL may well be one cluster; two names, or two variants of one root, are not.
@@ -81,16 +81,16 @@ pub struct Application {
     pub documents: Vec<Arc<Tree>>,
     pub namespace: Option<String>,
     pub sync_options: Vec<String>,
-    pub cluster: Option<ClusterKey>,
+    pub cluster: Option<Destination>,
     /// The Applications among the resources were followed, and speak for themselves.
     pub children_followed: bool,
     /// The resources are unrendered, and kustomize will quote their annotations.
-    pub awaits_kustomize: bool,
+    pub is_unrendered: bool,
     pub charts: Vec<RemoteChart>,
     /// Why a part could not be read or rendered.
     pub gaps: Vec<String>,
     /// What was assumed in reading it, though nothing is known to be missing.
-    pub remarks: Vec<String>,
+    pub assumptions: Vec<String>,
     /// The text of manifests that could not be parsed.
     pub unread: Vec<Location>,
     /// What an earlier sync of this application left in the cluster.
@@ -128,8 +128,8 @@ impl Application {
             && same(&self.deployed, &other.deployed)
             && (&self.path, self.grouping, &self.namespace, &self.sync_options, &self.cluster)
                 == (&other.path, other.grouping, &other.namespace, &other.sync_options, &other.cluster)
-            && (self.children_followed, self.awaits_kustomize, &self.charts, &self.gaps)
-                == (other.children_followed, other.awaits_kustomize, &other.charts, &other.gaps)
+            && (self.children_followed, self.is_unrendered, &self.charts, &self.gaps)
+                == (other.children_followed, other.is_unrendered, &other.charts, &other.gaps)
             && self.unread.iter().map(Location::text).eq(other.unread.iter().map(Location::text))
     }
 
@@ -150,7 +150,7 @@ impl Application {
 
 /// The objects that the user says a cluster has.
 #[derive(Clone, Debug, Default)]
-pub struct Given {
+pub struct ContextObjects {
     pub context: Vec<Arc<Resource>>,
     pub snapshot: Vec<Arc<Resource>>,
     /// Values and patches that hold health checks.

@@ -4,25 +4,25 @@ mod application;
 
 use std::sync::Arc;
 
-pub use self::application::{Application, ClusterKey, Coverage, Given, Grouping, RemoteChart};
-use crate::source::Problem;
+pub use self::application::{Application, ContextObjects, Coverage, Destination, Grouping, RemoteChart};
 use crate::source_map::Rendering;
+use crate::span::InputError;
 use crate::yaml::Tree;
 
 /// All that was read.
 #[derive(Clone, Default)]
-pub struct Input {
+pub struct Fleet {
     /// With distinct names, in order.
     pub applications: Vec<Application>,
     pub renderings: Vec<Arc<Rendering>>,
-    pub given: Given,
+    pub given: ContextObjects,
     /// For each entry of the settings' `clusters`, with `given` included.
-    pub given_by_cluster: Vec<Given>,
-    pub problems: Vec<Problem>,
-    pub tally: Tally,
+    pub given_by_cluster: Vec<ContextObjects>,
+    pub errors: Vec<InputError>,
+    pub stats: InputStats,
 }
 
-impl Input {
+impl Fleet {
     pub fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
         std::iter::once(&self.given).chain(&self.given_by_cluster).flat_map(|given| {
             given.context.iter().chain(&given.snapshot).map(|resource| resource.tree()).chain(&given.documents)
@@ -31,7 +31,7 @@ impl Input {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub struct InputStats {
     pub files: usize,
     /// Documents that are no manifests.
     pub passed_over: usize,

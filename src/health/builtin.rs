@@ -4,21 +4,21 @@
 //! reasons are worded here. A field that is absent counts as zero, as in Go.
 
 use super::Health::{Degraded, Healthy, Progressing, Suspended, Unknown};
-use super::Verdict;
-use crate::facts::Version;
-use crate::manifest::annotations::{Directions, IGNORE_RESTART_POLICY};
+use super::HealthStatus;
+use crate::knowledge::ArgoVersion;
+use crate::manifest::annotations::{IGNORE_RESTART_POLICY, SyncAnnotations};
 use crate::manifest::{Kind, Resource};
 use crate::yaml::{self, Node};
 
-type BuiltIn = fn(&Resource, Version) -> Verdict;
+type BuiltIn = fn(&Resource, ArgoVersion) -> HealthStatus;
 
 pub fn check_for(kind: Kind) -> Option<BuiltIn> {
     Some(match kind {
         Kind::ApiService => api_service,
-        Kind::Claim => claim,
+        Kind::PersistentVolumeClaim => claim,
         Kind::DaemonSet => daemon_set,
         Kind::Deployment => deployment,
-        Kind::Hpa => autoscaler,
+        Kind::HorizontalPodAutoscaler => autoscaler,
         Kind::Ingress => addressed,
         Kind::Job => job,
         Kind::Pod => pod,
@@ -42,51 +42,51 @@ fn condition<'a>(resource: &'a Resource, kind: &str) -> Option<Node<'a>> {
     status(resource).get("conditions").items().find(|condition| condition.get("type").is(kind))
 }
 
-fn explained(health: super::Health, by: Node<'_>) -> Verdict {
-    Verdict::new(health, by.get("message").or(by.get("reason")).text())
+fn explained(health: super::Health, by: Node<'_>) -> HealthStatus {
+    HealthStatus::new(health, by.get("message").or(by.get("reason")).text())
 }
 
-fn unobserved(resource: &Resource) -> Option<Verdict> {
+fn unobserved(resource: &Resource) -> Option<HealthStatus> {
     let generation = resource.metadata().get("generation").int().unwrap_or(0);
     (generation > number(resource, "observedGeneration"))
-        .then(|| Verdict::new(Progressing, "its controller has not seen the latest spec"))
+        .then(|| HealthStatus::new(Progressing, "its controller has not seen the latest spec"))
 }
 
 /// Progressing while a count in the status is below what is wanted.
-fn short_of(resource: &Resource, field: &str, wanted: Option<i64>, state: &str) -> Option<Verdict> {
+fn short_of(resource: &Resource, field: &str, wanted: Option<i64>, state: &str) -> Option<HealthStatus> {
     let have = number(resource, field);
     wanted
         .filter(|wanted| have < *wanted)
-        .map(|wanted| Verdict::new(Progressing, format!("{have} of {wanted} pods are {state}")))
+        .map(|wanted| HealthStatus::new(Progressing, format!("{have} of {wanted} pods are {state}")))
 }
 
-fn healthy() -> Verdict {
-    Verdict::new(Healthy, "")
+fn healthy() -> HealthStatus {
+    HealthStatus::new(Healthy, "")
 }
 
 fn is_on_delete(resource: &Resource) -> bool {
     resource.spec().at("updateStrategy.type").is("OnDelete")
 }
 
-fn deployment(resource: &Resource, _: Version) -> Verdict {
+fn deployment(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     if resource.spec().get("paused").is_true() {
-        return Verdict::new(Suspended, "it is paused");
+        return HealthStatus::new(Suspended, "it is paused");
     }
     let updated = number(resource, "updatedReplicas");
     let old = number(resource, "replicas").saturating_sub(updated);
     let overdue =
         condition(resource, "Progressing").filter(|condition| condition.get("reason").is("ProgressDeadlineExceeded"));
     unobserved(resource)
-        .or_else(|| overdue.map(|_| Verdict::new(Degraded, "its progress deadline has passed")))
+        .or_else(|| overdue.map(|_| HealthStatus::new(Degraded, "its progress deadline has passed")))
         .or_else(|| short_of(resource, "updatedReplicas", resource.spec().get("replicas").int(), "updated"))
-        .or_else(|| (old > 0).then(|| Verdict::new(Progressing, format!("{old} old pods have yet to stop"))))
+        .or_else(|| (old > 0).then(|| HealthStatus::new(Progressing, format!("{old} old pods have yet to stop"))))
         .or_else(|| short_of(resource, "availableReplicas", Some(updated), "available"))
         .unwrap_or_else(healthy)
 }
 
-fn stateful_set(resource: &Resource, _: Version) -> Verdict {
+fn stateful_set(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     if number(resource, "observedGeneration") == 0 {
-        return Verdict::new(Progressing, "its controller has not seen it yet");
+        return HealthStatus::new(Progressing, "its controller has not seen it yet");
     }
     let (replicas, strategy) = (resource.spec().get("replicas").int(), resource.spec().get("updateStrategy"));
     let rollout = || {
@@ -96,7 +96,7 @@ fn stateful_set(resource: &Resource, _: Version) -> Verdict {
             return short_of(resource, "updatedReplicas", wanted, "updated");
         }
         let rolling = status(resource).get("updateRevision").text() != status(resource).get("currentRevision").text();
-        (rolling && !is_on_delete(resource)).then(|| Verdict::new(Progressing, "a rolling update is under way"))
+        (rolling && !is_on_delete(resource)).then(|| HealthStatus::new(Progressing, "a rolling update is under way"))
     };
     unobserved(resource)
         .or_else(|| short_of(resource, "readyReplicas", replicas, "ready"))
@@ -104,7 +104,7 @@ fn stateful_set(resource: &Resource, _: Version) -> Verdict {
         .unwrap_or_else(healthy)
 }
 
-fn daemon_set(resource: &Resource, _: Version) -> Verdict {
+fn daemon_set(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     let wanted = Some(number(resource, "desiredNumberScheduled")).filter(|_| !is_on_delete(resource));
     unobserved(resource)
         .or_else(|| short_of(resource, "updatedNumberScheduled", wanted, "updated"))
@@ -112,7 +112,7 @@ fn daemon_set(resource: &Resource, _: Version) -> Verdict {
         .unwrap_or_else(healthy)
 }
 
-fn replica_set(resource: &Resource, _: Version) -> Verdict {
+fn replica_set(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     let failure = condition(resource, "ReplicaFailure").filter(|condition| condition.get("status").is("True"));
     unobserved(resource)
         .or_else(|| failure.map(|failure| explained(Degraded, failure)))
@@ -121,23 +121,24 @@ fn replica_set(resource: &Resource, _: Version) -> Verdict {
 }
 
 /// Only the type of a condition counts, so a Job that was resumed is Healthy while it runs.
-fn job(resource: &Resource, _: Version) -> Verdict {
+fn job(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     match ["Failed", "Suspended", "Complete"].map(|kind| condition(resource, kind)) {
         [Some(failed), ..] => explained(Degraded, failed),
         [_, Some(suspended), _] if suspended.get("status").is("True") => explained(Suspended, suspended),
         [_, _, Some(ended)] | [_, Some(ended), _] => explained(Healthy, ended),
-        [None, None, None] => Verdict::new(Progressing, "it has not finished"),
+        [None, None, None] => HealthStatus::new(Progressing, "it has not finished"),
     }
 }
 
 /// Whether a running Pod is judged by its readiness, and not awaited to its end.
-pub fn pod_is_judged_running(resource: &Resource, version: Version) -> bool {
-    let opted_out = version >= Version::IGNORE_RESTART_POLICY && resource.annotation(IGNORE_RESTART_POLICY).is("true");
+pub fn pod_is_judged_running(resource: &Resource, version: ArgoVersion) -> bool {
+    let opted_out =
+        version >= ArgoVersion::IGNORE_RESTART_POLICY && resource.annotation(IGNORE_RESTART_POLICY).is("true");
     let policy = resource.spec().get("restartPolicy");
-    policy.is("Always") || !policy.exists() || (opted_out && !Directions::of(resource).is_hook)
+    policy.is("Always") || !policy.exists() || (opted_out && !SyncAnnotations::of(resource).is_hook)
 }
 
-fn pod(resource: &Resource, version: Version) -> Verdict {
+fn pod(resource: &Resource, version: ArgoVersion) -> HealthStatus {
     let (status, keeps_running) = (status(resource), pod_is_judged_running(resource, version));
     let containers = || status.get("containerStatuses").items();
     let is_fault = |waiting: &Node<'_>| {
@@ -151,7 +152,7 @@ fn pod(resource: &Resource, version: Version) -> Verdict {
     }
     let is_ready = condition(resource, "Ready").is_some_and(|ready| ready.get("status").is("True"));
     match status.get("phase").text().as_ref() {
-        "Pending" => Verdict::new(Progressing, "it has not started"),
+        "Pending" => HealthStatus::new(Progressing, "it has not started"),
         "Succeeded" => healthy(),
         "Failed" => {
             let mut ends = status
@@ -162,53 +163,55 @@ fn pod(resource: &Resource, version: Version) -> Verdict {
             let bad_end = ends.find(|end| end.get("exitCode").int().is_some_and(|code| code != 0));
             explained(Degraded, bad_end.filter(|_| !status.get("message").exists()).unwrap_or(status))
         }
-        "Running" if !keeps_running => Verdict::new(Progressing, "with its restart policy, it is awaited to its end"),
+        "Running" if !keeps_running => {
+            HealthStatus::new(Progressing, "with its restart policy, it is awaited to its end")
+        }
         "Running" if is_ready => healthy(),
         "Running" if containers().any(|container| container.at("lastState.terminated").exists()) => {
-            Verdict::new(Degraded, "it is not ready, and a container has ended before")
+            HealthStatus::new(Degraded, "it is not ready, and a container has ended before")
         }
-        "Running" => Verdict::new(Progressing, "it is not ready"),
+        "Running" => HealthStatus::new(Progressing, "it is not ready"),
         _ => explained(Unknown, status),
     }
 }
 
-fn addressed(resource: &Resource, _: Version) -> Verdict {
+fn addressed(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     match status(resource).at("loadBalancer.ingress").items().next() {
         Some(_) => healthy(),
-        None => Verdict::new(Progressing, "it has no address"),
+        None => HealthStatus::new(Progressing, "it has no address"),
     }
 }
 
-fn service(resource: &Resource, version: Version) -> Verdict {
+fn service(resource: &Resource, version: ArgoVersion) -> HealthStatus {
     if resource.spec().get("type").is("LoadBalancer") { addressed(resource, version) } else { healthy() }
 }
 
-fn claim(resource: &Resource, _: Version) -> Verdict {
+fn claim(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     match status(resource).get("phase").text().as_ref() {
         "Bound" => healthy(),
-        "Pending" => Verdict::new(Progressing, "it is not bound"),
-        "Lost" => Verdict::new(Degraded, "its volume is lost"),
-        _ => Verdict::new(Unknown, "it has no phase"),
+        "Pending" => HealthStatus::new(Progressing, "it is not bound"),
+        "Lost" => HealthStatus::new(Degraded, "its volume is lost"),
+        _ => HealthStatus::new(Unknown, "it has no phase"),
     }
 }
 
-fn autoscaler(resource: &Resource, version: Version) -> Verdict {
-    const FAILURES: [(&str, &str, Version); 8] = [
-        ("AbleToScale", "FailedGetScale", Version::OLDEST),
-        ("AbleToScale", "FailedUpdateScale", Version::OLDEST),
-        ("ScalingActive", "FailedGetResourceMetric", Version::OLDEST),
-        ("ScalingActive", "InvalidSelector", Version::OLDEST),
-        ("ScalingActive", "FailedGetObjectMetric", Version::ANY_HPA_FAILURE_WINS),
-        ("ScalingActive", "FailedGetPodsMetric", Version::ANY_HPA_FAILURE_WINS),
-        ("ScalingActive", "FailedGetExternalMetric", Version::ANY_HPA_FAILURE_WINS),
-        ("ScalingActive", "FailedComputeMetricsReplicas", Version::ANY_HPA_FAILURE_WINS),
+fn autoscaler(resource: &Resource, version: ArgoVersion) -> HealthStatus {
+    const FAILURES: [(&str, &str, ArgoVersion); 8] = [
+        ("AbleToScale", "FailedGetScale", ArgoVersion::OLDEST),
+        ("AbleToScale", "FailedUpdateScale", ArgoVersion::OLDEST),
+        ("ScalingActive", "FailedGetResourceMetric", ArgoVersion::OLDEST),
+        ("ScalingActive", "InvalidSelector", ArgoVersion::OLDEST),
+        ("ScalingActive", "FailedGetObjectMetric", ArgoVersion::ANY_HPA_FAILURE_WINS),
+        ("ScalingActive", "FailedGetPodsMetric", ArgoVersion::ANY_HPA_FAILURE_WINS),
+        ("ScalingActive", "FailedGetExternalMetric", ArgoVersion::ANY_HPA_FAILURE_WINS),
+        ("ScalingActive", "FailedComputeMetricsReplicas", ArgoVersion::ANY_HPA_FAILURE_WINS),
     ];
     // autoscaling/v1 has no conditions, and carries them as JSON in an annotation.
     let carried = yaml::read_one(&resource.annotation("autoscaling.alpha.kubernetes.io/conditions").embedded());
     let conditions = match &carried {
         _ if &*resource.api_version != "autoscaling/v1" => status(resource).get("conditions"),
         Ok(tree) => tree.root(),
-        Err(_) => return Verdict::new(Unknown, "its conditions annotation is not JSON"),
+        Err(_) => return HealthStatus::new(Unknown, "its conditions annotation is not JSON"),
     };
     let verdicts = conditions.items().filter_map(|condition| {
         let (kind, reason) = (condition.get("type").text(), condition.get("reason").text());
@@ -218,20 +221,20 @@ fn autoscaler(resource: &Resource, version: Version) -> Verdict {
         (matches!(kind.as_ref(), "AbleToScale" | "ScalingLimited") && condition.get("status").is("True"))
             .then(|| explained(Healthy, condition))
     });
-    let outranks = |verdict: &Verdict| version >= Version::ANY_HPA_FAILURE_WINS && verdict.health == Degraded;
+    let outranks = |verdict: &HealthStatus| version >= ArgoVersion::ANY_HPA_FAILURE_WINS && verdict.health == Degraded;
     verdicts
         .min_by_key(|verdict| !outranks(verdict))
-        .unwrap_or_else(|| Verdict::new(Progressing, "it has not scaled yet"))
+        .unwrap_or_else(|| HealthStatus::new(Progressing, "it has not scaled yet"))
 }
 
-fn api_service(resource: &Resource, _: Version) -> Verdict {
+fn api_service(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     match condition(resource, "Available") {
         Some(available) => explained(if available.get("status").is("True") { Healthy } else { Progressing }, available),
-        None => Verdict::new(Progressing, "it has not been tried yet"),
+        None => HealthStatus::new(Progressing, "it has not been tried yet"),
     }
 }
 
-fn workflow(resource: &Resource, _: Version) -> Verdict {
+fn workflow(resource: &Resource, _: ArgoVersion) -> HealthStatus {
     let health = match status(resource).get("phase").text().as_ref() {
         "" | "Pending" | "Running" => Progressing,
         "Succeeded" => Healthy,

@@ -4,11 +4,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::keys::{self, Fault, Harm, MERGED};
+use super::keys::{self, Fault, KeyEffect, MERGED};
 use super::lua::Script;
-use crate::finding::{Label, ResourceName};
-use crate::manifest::{Kind, Resource};
-use crate::source::{Location, SourceFile};
+use crate::manifest::{Kind, Label, Resource, ResourceName};
+use crate::span::{Location, SourceFile};
 use crate::text::AnyOf;
 use crate::yaml::{self, Node, Tree};
 
@@ -23,7 +22,7 @@ pub struct UserCheck {
     pub open_libs: bool,
     pub code: Arc<SourceFile>,
     pub key_location: Location,
-    pub is_split: bool,
+    pub has_own_key: bool,
     pub owner: ResourceName,
 }
 
@@ -54,7 +53,7 @@ pub struct Customizations {
     pub checks: Vec<Arc<UserCheck>>,
     pub faults: Vec<Arc<KeyFault>>,
     /// Keys whose libraries are opened apart from any script, as a patch may do.
-    pub opened: Vec<String>,
+    pub open_libs_keys: Vec<String>,
 }
 
 pub fn mentions_checks(tree: &Tree) -> bool {
@@ -87,7 +86,7 @@ impl Customizations {
     /// Values, a patch or a kustomization: what will become `argocd-cm`.
     pub fn add_document(&mut self, tree: &Tree) {
         let root = tree.root();
-        let field = |path: &str, default: &str| root.at(path).name().map_or(default.to_owned(), Into::into);
+        let field = |path: &str, default: &str| root.at(path).non_empty_str().map_or(default.to_owned(), Into::into);
         let owner = if root.at("metadata.name").exists() {
             ResourceName {
                 api_version: field("apiVersion", "v1"),
@@ -117,16 +116,16 @@ impl Customizations {
         for (key, Entry { script, open_libs }) in collector.split {
             let open_libs = open_libs.unwrap_or_default();
             match script.filter(|(code, ..)| !code.text.is_empty()) {
-                Some((code, key_location, is_split)) => self.checks.push(Arc::new(UserCheck {
+                Some((code, key_location, has_own_key)) => self.checks.push(Arc::new(UserCheck {
                     is_pattern: keys::is_pattern(&key),
                     key,
                     open_libs,
                     code,
                     key_location,
-                    is_split,
+                    has_own_key,
                     owner: owner.clone(),
                 })),
-                None if open_libs => self.opened.push(key),
+                None if open_libs => self.open_libs_keys.push(key),
                 None => {}
             }
         }
@@ -141,7 +140,7 @@ impl Customizations {
     pub fn extend(&mut self, other: &Self) {
         self.checks.extend(other.checks.iter().cloned());
         self.faults.extend(other.faults.iter().cloned());
-        self.opened.extend(other.opened.iter().cloned());
+        self.open_libs_keys.extend(other.open_libs_keys.iter().cloned());
     }
 }
 
@@ -240,7 +239,7 @@ impl Collector {
                     key,
                     value,
                     Fault::new(
-                        Harm::BreaksSettings,
+                        KeyEffect::BreaksSettings,
                         "its value is not a boolean",
                         "Write \"true\" or \"false\", with no line break after it.",
                     ),
@@ -253,19 +252,19 @@ impl Collector {
     fn merged_text(&mut self, at: Node<'_>, text: Node<'_>) {
         let broken = |reason: String| {
             Fault::new(
-                Harm::BreaksSettings,
+                KeyEffect::BreaksSettings,
                 reason,
                 "Write a map from `group/Kind` to `health.lua`, and quote a key that starts with `*`.",
             )
         };
         let tree = match yaml::read_one(&text.embedded()) {
             Ok(tree) => tree,
-            Err(problem) => {
-                let location = problem.location.unwrap_or_else(|| at.location()).outermost();
+            Err(error) => {
+                let location = error.location.unwrap_or_else(|| at.location()).outermost();
                 return self.faults.push((
                     MERGED.to_owned(),
                     location,
-                    broken(format!("its text is not YAML: {}", problem.message)),
+                    broken(format!("its text is not YAML: {}", error.message)),
                 ));
             }
         };
@@ -288,7 +287,7 @@ impl Collector {
                     &subject.name,
                     field.key,
                     Fault::new(
-                        Harm::Ignored,
+                        KeyEffect::Ignored,
                         format!("Argo CD does not read `{}`", field.name),
                         "Put the script under `health.lua`.",
                     ),

@@ -2,7 +2,7 @@
 //!
 //! Mirrors `util/settings/settings.go` of Argo CD 3.6.
 
-use crate::facts;
+use crate::knowledge;
 use crate::text;
 
 pub const MERGED: &str = "resource.customizations";
@@ -10,7 +10,7 @@ const TYPES: [&str; 6] =
     ["health", "useOpenLibs", "actions", "ignoreDifferences", "ignoreResourceUpdates", "knownTypeFields"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Harm {
+pub enum KeyEffect {
     /// The API server refuses the ConfigMap.
     Rejected,
     /// Argo CD cannot load its settings.
@@ -20,13 +20,13 @@ pub enum Harm {
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub harm: Harm,
+    pub harm: KeyEffect,
     pub reason: String,
     pub help: String,
 }
 
 impl Fault {
-    pub fn new(harm: Harm, reason: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn new(harm: KeyEffect, reason: impl Into<String>, help: impl Into<String>) -> Self {
         Self { harm, reason: reason.into(), help: help.into() }
     }
 }
@@ -46,17 +46,17 @@ pub fn parse_split(key: &str) -> Result<(&str, String), Fault> {
         } else {
             form
         };
-        return Err(Fault::new(Harm::Rejected, format!("a ConfigMap key cannot hold `{bad}`"), help));
+        return Err(Fault::new(KeyEffect::Rejected, format!("a ConfigMap key cannot hold `{bad}`"), help));
     }
     let [_, _, what, subject] = key.splitn(4, '.').collect::<Vec<_>>()[..] else {
-        return Err(Fault::new(Harm::Ignored, "it names no kind", form));
+        return Err(Fault::new(KeyEffect::Ignored, "it names no kind", form));
     };
     if !TYPES.contains(&what) {
-        return Err(Fault::new(Harm::BreaksSettings, text::unknown("type of customization", what, TYPES), form));
+        return Err(Fault::new(KeyEffect::BreaksSettings, text::unknown("type of customization", what, TYPES), form));
     }
     if subject.is_empty() || subject.matches('_').count() > 1 {
         return Err(Fault::new(
-            Harm::BreaksSettings,
+            KeyEffect::BreaksSettings,
             "it needs one underscore, between the group and the kind, and no version",
             form,
         ));
@@ -69,7 +69,7 @@ pub fn is_pattern(key: &str) -> bool {
 }
 
 /// Argo CD matches with gobwas/glob and no separators, so `*` spans the slash.
-pub fn covers(key: &str, group_kind: &str) -> bool {
+pub fn glob_matches(key: &str, group_kind: &str) -> bool {
     let matches = |pattern: &str| match pattern.contains(['?', '[']) {
         true => glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(group_kind)),
         false => text::wildcard_matches(pattern, group_kind),
@@ -84,7 +84,7 @@ pub fn covers(key: &str, group_kind: &str) -> bool {
 
 /// Why no kind can have this `group/Kind`, whatever CRDs there are.
 pub fn unmatchable(key: &str) -> Option<String> {
-    let kubernetes = facts::kubernetes();
+    let kubernetes = knowledge::kubernetes();
     match key.split('/').collect::<Vec<_>>()[..] {
         _ if is_pattern(key) => None,
         [kind] if kubernetes.is_core_kind(kind) => None,

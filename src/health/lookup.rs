@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::customizations::{Customizations, UserCheck};
 use super::lua::Script;
 use super::{builtin, keys};
-use crate::facts::{self, Version};
+use crate::knowledge::{self, ArgoVersion};
 use crate::manifest::Kind;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Check<'a> {
+pub enum HealthCheck<'a> {
     /// The kind has no health: it holds no wave, and is left out of the application's.
     None,
     BuiltIn,
@@ -17,7 +17,7 @@ pub enum Check<'a> {
     User(&'a Arc<UserCheck>),
 }
 
-impl Check<'_> {
+impl HealthCheck<'_> {
     pub fn exists(self) -> bool {
         !matches!(self, Self::None)
     }
@@ -33,34 +33,35 @@ impl Check<'_> {
 }
 
 /// The checks of one Argo CD. Of several layers of customizations, the first that has a check wins.
-pub struct Checks<'a> {
-    pub version: Version,
+pub struct HealthChecks<'a> {
+    pub version: ArgoVersion,
     pub layers: Vec<&'a Customizations>,
 }
 
-impl<'a> Checks<'a> {
-    pub fn for_kind(&self, group_kind: &str) -> Check<'a> {
+impl<'a> HealthChecks<'a> {
+    pub fn for_kind(&self, group_kind: &str) -> HealthCheck<'a> {
         let user = self.layers.iter().find_map(|layer| {
             let exact = layer.checks.iter().rfind(|check| check.key == group_kind);
             // Between two wildcards Argo CD's choice is not defined; the narrower is the likelier intent.
-            let covering = layer.checks.iter().filter(|check| check.is_pattern && keys::covers(&check.key, group_kind));
+            let covering =
+                layer.checks.iter().filter(|check| check.is_pattern && keys::glob_matches(&check.key, group_kind));
             exact.or_else(|| covering.max_by_key(|check| check.key.len()))
         });
         let (group, kind) = group_kind.split_once('/').unwrap_or(("", group_kind));
         match user {
-            Some(check) => Check::User(check),
-            None if builtin::check_for(Kind::of(group, kind)).is_some() => Check::BuiltIn,
+            Some(check) => HealthCheck::User(check),
+            None if builtin::check_for(Kind::of(group, kind)).is_some() => HealthCheck::BuiltIn,
             None if !group.is_empty()
-                && facts::bundled_since(group, kind).is_some_and(|since| since <= self.version) =>
+                && knowledge::bundled_since(group, kind).is_some_and(|since| since <= self.version) =>
             {
-                Check::Bundled
+                HealthCheck::Bundled
             }
-            None => Check::None,
+            None => HealthCheck::None,
         }
     }
 
     /// A patch may open the libraries for a script that stands in another file.
     pub fn script<'c>(&self, check: &'c UserCheck) -> Script<'c> {
-        check.script(check.open_libs || self.layers.iter().any(|layer| layer.opened.contains(&check.key)))
+        check.script(check.open_libs || self.layers.iter().any(|layer| layer.open_libs_keys.contains(&check.key)))
     }
 }

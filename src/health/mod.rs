@@ -6,12 +6,12 @@ pub mod keys;
 pub mod live;
 mod lookup;
 pub mod lua;
-pub mod made_up;
+pub mod sample_status;
 mod schema;
 mod starter;
 mod status;
 
-pub use lookup::{Check, Checks};
+pub use lookup::{HealthCheck, HealthChecks};
 pub use schema::StatusSchema;
 pub use starter::starter_check;
-pub use status::{Health, Verdict, roll_up};
+pub use status::{Health, HealthStatus, aggregate};

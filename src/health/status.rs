@@ -37,19 +37,19 @@ impl Display for Health {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
+pub struct HealthStatus {
     pub health: Health,
     pub message: String,
 }
 
-impl Verdict {
+impl HealthStatus {
     pub fn new(health: Health, message: impl Into<String>) -> Self {
         Self { health, message: message.into() }
     }
 }
 
 /// The worst health among the resources that count, and the ones that have it.
-pub fn roll_up<T>(counted: impl IntoIterator<Item = (T, Health)>) -> (Health, Vec<T>) {
+pub fn aggregate<T>(counted: impl IntoIterator<Item = (T, Health)>) -> (Health, Vec<T>) {
     let (mut worst, mut causes) = (Health::Healthy, Vec::new());
     for (resource, health) in counted.into_iter().filter(|(_, health)| *health > Health::Healthy) {
         if health > worst {

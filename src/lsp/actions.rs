@@ -11,7 +11,7 @@ use super::documents::Documents;
 use super::protocol::Range;
 use crate::finding::{Edit, Finding, Fix};
 use crate::fix::{self, Replacement};
-use crate::source::Location;
+use crate::span::Location;
 use crate::triage::suppression::MARKER;
 use crate::{text, yaml};
 

@@ -9,9 +9,9 @@ use std::time::Instant;
 use super::documents::Documents;
 use super::rendering::Rendering;
 use super::{Event, transport};
-use crate::analyze::{Analysis, Analyzer, Cache, Input};
+use crate::analyze::{Analysis, Analyzer, Cache, Fleet};
 use crate::forecast::Forecast;
-use crate::source::{Location, Problem, SourceFile};
+use crate::span::{InputError, Location, SourceFile};
 use crate::text::count;
 use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
@@ -35,13 +35,13 @@ pub struct Checker {
     rendering: Rendering,
     pending: Pending,
     must_list: bool,
-    input: Input,
+    input: Fleet,
     cache: Cache,
     /// Forecasts are made only for a hover, so that a keystroke does not pay for them.
     forecast_cache: Cache,
     pub analysis: Analysis,
     /// What is wrong with the file that is being typed in. Until it parses, `analysis` is the earlier one.
-    pub half_typed: Vec<Problem>,
+    pub half_typed: Vec<InputError>,
     said: BTreeSet<String>,
 }
 
@@ -51,7 +51,7 @@ impl Checker {
         documents: &Documents,
         may_render: bool,
         events: &Sender<Event>,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, InputError> {
         if !may_render {
             project.settings.render = Some(false);
         }
@@ -65,7 +65,7 @@ impl Checker {
             rendering: Rendering::new(events.clone()),
             pending: Pending::More,
             must_list: false,
-            input: Input::default(),
+            input: Fleet::default(),
             cache: Cache::default(),
             forecast_cache: Cache::default(),
             analysis: Analysis::default(),
@@ -200,9 +200,9 @@ impl Checker {
         plain.any(|read| read.path == file.path) || rendered.any(|read| read.path == file.path)
     }
 
-    fn faults_of(&self, path: &Path) -> Vec<Problem> {
+    fn faults_of(&self, path: &Path) -> Vec<InputError> {
         let Ok(manifest) = self.workspace.files.manifest(path) else { return Vec::new() };
-        let faults: Vec<Problem> =
+        let faults: Vec<InputError> =
             manifest.broken.iter().chain(&manifest.unreadable).chain(&manifest.dropped).cloned().collect();
         let is_template = || manifest.file.text.contains("{{") && self.workspace.renderer.depends_on(path);
         let is_entry = || self.input.renderings.iter().any(|rendering| rendering.entry.path == manifest.file.path);
@@ -218,12 +218,12 @@ impl Checker {
         if self.rendering.is_running() {
             return;
         }
-        let Analysis { problems, applications, tally, .. } = &self.analysis;
+        let Analysis { errors, applications, stats, .. } = &self.analysis;
         let gaps = applications
             .iter()
             .flat_map(|application| application.reasons.iter().map(|reason| format!("{}: {reason}", application.name)));
-        let unplaced = problems.iter().filter(|problem| problem.location.is_none()).map(ToString::to_string);
-        let now: BTreeSet<String> = unplaced.chain(gaps).chain(tally.notices.iter().cloned()).collect();
+        let unplaced = errors.iter().filter(|error| error.location.is_none()).map(ToString::to_string);
+        let now: BTreeSet<String> = unplaced.chain(gaps).chain(stats.notices.iter().cloned()).collect();
         now.difference(&self.said).for_each(|line| transport::log(line));
         self.said = now;
     }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::protocol::Range;
-use crate::facts::{self, Version};
-use crate::source::SourceFile;
+use crate::knowledge::{self, ArgoVersion};
+use crate::span::SourceFile;
 
 pub const TRIGGERS: [&str; 4] = ["/", "\"", ",", " "];
 /// The protocol's numbers for kinds of item.
@@ -37,14 +37,14 @@ fn expects_key(file: &SourceFile, line_start: usize, before: &str) -> bool {
 }
 
 /// Only what that version of Argo CD reads is offered.
-pub fn complete(file: &SourceFile, offset: usize, version: Version) -> Vec<Value> {
+pub fn complete(file: &SourceFile, offset: usize, version: ArgoVersion) -> Vec<Value> {
     let line = file.line_range(file.position(offset).line);
     let before = file.text[line.start..offset].trim_end_matches(is_word);
     let after = file.text[offset..line.end].trim_start_matches(is_word);
     let range = Range::of(file, &(line.start + before.len()..line.end - after.len()));
-    let is_read = |since: Option<Version>| since.is_none_or(|since| since <= version);
+    let is_read = |since: Option<ArgoVersion>| since.is_none_or(|since| since <= version);
     let item = |label: &str, kind: u8, about: &str, text: String| json!({"label": label, "kind": kind, "documentation": about, "textEdit": {"range": range, "newText": text}});
-    let annotations = facts::annotations().iter().filter(|annotation| is_read(annotation.since));
+    let annotations = knowledge::annotations().iter().filter(|annotation| is_read(annotation.since));
 
     let (key, written) = before.rsplit_once(':').unwrap_or_default();
     let key = key.trim_end_matches(['"', '\'']);

@@ -13,14 +13,15 @@ use super::documents::Documents;
 use super::folder::Folder;
 use super::protocol::{Client, Range};
 use super::{transport, uri};
-use crate::finding::{Finding, Severity};
+use crate::catalog::Severity;
+use crate::finding::Finding;
 use crate::report::PROBLEM_ID;
-use crate::source::{Location, Problem};
+use crate::span::{InputError, Location};
 use crate::vfs::temporary::TemporaryFolder;
 use crate::{catalog, text};
 
 /// More would only stall the editor.
-const MOST_PER_FILE: usize = 1000;
+const MAX_PER_FILE: usize = 1000;
 
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -131,11 +132,11 @@ impl Diagnostics {
         let mut add = |location: &Location, make: &dyn Fn() -> Option<Diagnostic>| {
             let Some(path) = location.outermost().file.disk_path().cloned() else { return };
             let of_file = all.entry(path).or_default();
-            if of_file.len() < MOST_PER_FILE {
+            if of_file.len() < MAX_PER_FILE {
                 of_file.extend(make());
-                if of_file.len() == MOST_PER_FILE {
+                if of_file.len() == MAX_PER_FILE {
                     let message =
-                        format!("at most {MOST_PER_FILE} findings of a file are shown; `synclint check` has all");
+                        format!("at most {MAX_PER_FILE} findings of a file are shown; `synclint check` has all");
                     of_file.push(Diagnostic::new(
                         &Location::line(&location.file, 1),
                         Severity::Note,
@@ -146,14 +147,13 @@ impl Diagnostics {
             }
         };
         let of_problem =
-            |problem: &Problem, at: &Location| Diagnostic::new(at, Severity::Error, PROBLEM_ID, &problem.message);
-        for problem in folders.iter().filter_map(|folder| folder.state.as_ref().err()) {
-            problem.location.iter().for_each(|location| add(location, &|| Some(of_problem(problem, location))));
+            |error: &InputError, at: &Location| Diagnostic::new(at, Severity::Error, PROBLEM_ID, &error.message);
+        for error in folders.iter().filter_map(|folder| folder.state.as_ref().err()) {
+            error.location.iter().for_each(|location| add(location, &|| Some(of_problem(error, location))));
         }
         for checker in folders.iter().flat_map(|folder| &folder.state) {
-            let problems = checker.half_typed.iter().chain(&checker.analysis.problems);
-            let placed =
-                problems.filter_map(|problem| Some((checker.present(problem.location.as_ref()?)?, &problem.message)));
+            let errors = checker.half_typed.iter().chain(&checker.analysis.errors);
+            let placed = errors.filter_map(|error| Some((checker.present(error.location.as_ref()?)?, &error.message)));
             for (location, message) in placed.collect::<BTreeSet<_>>() {
                 add(&location, &|| Some(Diagnostic::new(&location, Severity::Error, PROBLEM_ID, message)));
             }

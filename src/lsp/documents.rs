@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::protocol::ContentChange;
 use super::uri;
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::vfs::paths::{absolute, resolved};
 
 pub struct Buffer {

@@ -9,7 +9,7 @@ use super::documents::Documents;
 use super::watch::Watch;
 use super::{Event, transport};
 use crate::config::FILE_NAME;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::vfs::read_regular;
 use crate::workspace::Project;
 
@@ -17,7 +17,7 @@ pub struct Folder {
     /// What `synclint check` would be given.
     pub path: PathBuf,
     /// Nothing is checked while the settings or the baseline cannot be read.
-    pub state: Result<Checker, Problem>,
+    pub state: Result<Checker, InputError>,
     /// The settings and the baseline, as they were read.
     governing: Vec<(PathBuf, Option<Vec<u8>>)>,
     _watch: Watch,
@@ -33,8 +33,8 @@ impl Folder {
                 let baseline = project.settings.baseline.iter().map(PathBuf::from);
                 (baseline.chain(project.settings_path.clone()).collect(), named_in_settings(project))
             }
-            Err(problem) => {
-                let file = problem.location.as_ref().and_then(|location| location.file.disk_path());
+            Err(error) => {
+                let file = error.location.as_ref().and_then(|location| location.file.disk_path());
                 (file.into_iter().cloned().collect(), Vec::new())
             }
         };
@@ -43,7 +43,7 @@ impl Folder {
         let governing = governing.into_iter().map(|path| (path.clone(), read_regular(&path).ok())).collect();
 
         let state = project.and_then(|project| Checker::new(project, documents, may_render, events));
-        state.as_ref().err().inspect(|problem| transport::warn(&format!("nothing is checked: {problem}")));
+        state.as_ref().err().inspect(|error| transport::warn(&format!("nothing is checked: {error}")));
         let listed = state.iter().flat_map(|checker| &checker.workspace().listing.files).map(|file| file.path.clone());
         Self { _watch: Watch::start(watched, listed.collect(), since, events.clone()), path, state, governing }
     }

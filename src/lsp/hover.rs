@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 use super::checker::Checker;
 use super::protocol::{self, Client};
 use crate::forecast::{Forecast, PlannedResource, PlannedStep};
-use crate::manifest::Manifest;
-use crate::model::plan::Waits;
-use crate::source::SourceFile;
-use crate::{facts, text, yaml};
+use crate::manifest::ManifestFile;
+use crate::model::plan::WaitsFor;
+use crate::span::SourceFile;
+use crate::{knowledge, text, yaml};
 
 /// A base may be in very many applications.
-const MOST_STEPS: usize = 6;
+const MAX_STEPS: usize = 6;
 
 enum Topic<'a> {
-    Annotation(&'static facts::Annotation),
+    Annotation(&'static knowledge::Annotation),
     Kind(&'a str),
 }
 
@@ -35,7 +35,7 @@ fn topic(file: &SourceFile, offset: usize) -> Option<(Topic<'_>, Range<usize>)> 
     let (start, key, colon) = keys.take_while(|(start, ..)| line.start + start <= offset).last()?;
     let value = text[colon + 1..].split(" #").next()?.trim_end();
     let range = line.start + start..line.start + colon + 1 + value.len();
-    let topic = match facts::annotations().iter().find(|annotation| annotation.key == key) {
+    let topic = match knowledge::annotations().iter().find(|annotation| annotation.key == key) {
         Some(annotation) => Topic::Annotation(annotation),
         None if key == "kind" => {
             Topic::Kind(value.split(|character| !is_word(character)).find(|word| !word.is_empty())?)
@@ -47,7 +47,7 @@ fn topic(file: &SourceFile, offset: usize) -> Option<(Topic<'_>, Range<usize>)> 
 
 /// The object at an offset; where the text does not parse, its document.
 fn scope(file: &Arc<SourceFile>, offset: usize) -> Option<Range<usize>> {
-    let objects = Manifest::read(Arc::clone(file)).resources.into_iter().map(|resource| resource.root().range());
+    let objects = ManifestFile::read(Arc::clone(file)).resources.into_iter().map(|resource| resource.root().range());
     objects.chain(yaml::documents_of(&file.text)).find(|range| (range.start..=range.end).contains(&offset))
 }
 
@@ -57,10 +57,10 @@ fn code(name: &str) -> String {
 
 fn describe(forecast: &Forecast, index: usize, step: &PlannedStep, resource: &PlannedResource) -> String {
     let waiting = match step.waits {
-        Waits::No => "This step does not wait: it is the last.",
+        WaitsFor::No => "This step does not wait: it is the last.",
         _ if resource.is_waited_for && resource.is_hook => "This step waits until the hook has ended.",
         _ if resource.is_waited_for => "This step waits until it is Healthy.",
-        Waits::ForHooks if !resource.is_hook => "This step waits only for its hooks.",
+        WaitsFor::ForHooks if !resource.is_hook => "This step waits only for its hooks.",
         _ => "This step waits, but not for this object.",
     };
     let check = match resource.check {
@@ -111,8 +111,8 @@ pub fn hover<'a>(
 ) -> Option<Value> {
     let ((topic, range), scope) = (topic(file, offset)?, scope(file, offset)?);
     let mut paragraphs: Vec<String> = checkers.flat_map(|checker| steps(checker, path, &scope, &topic)).collect();
-    let more = paragraphs.len().saturating_sub(MOST_STEPS);
-    paragraphs.truncate(MOST_STEPS);
+    let more = paragraphs.len().saturating_sub(MAX_STEPS);
+    paragraphs.truncate(MAX_STEPS);
     paragraphs.extend((more > 0).then(|| format!("`synclint plan` shows {more} more.")));
     if let Topic::Annotation(annotation) = topic {
         paragraphs.push(annotation.about.clone());

@@ -26,7 +26,7 @@ use std::sync::mpsc;
 use lsp_server::Message;
 
 use self::server::Server;
-use crate::source::Problem;
+use crate::span::InputError;
 use crate::workspace::threads;
 
 enum Event {
@@ -39,7 +39,7 @@ enum Event {
 }
 
 /// Serves one client on the standard streams. Tells whether it asked for a shutdown before it left.
-pub fn serve() -> Result<bool, Problem> {
+pub fn serve() -> Result<bool, InputError> {
     threads::start(None)?;
     let (sender, events) = mpsc::channel();
     let mut server = Server::new(sender.clone());

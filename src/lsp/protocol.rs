@@ -3,16 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 
 /// Both count from 0, and `character` in UTF-16 units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Position {
+pub struct Wave {
     pub line: u32,
     pub character: u32,
 }
 
-impl Position {
+impl Wave {
     fn of(file: &SourceFile, offset: usize) -> Self {
         Self { line: file.position(offset).line as u32 - 1, character: file.utf16_column(offset) as u32 }
     }
@@ -31,13 +31,13 @@ impl Position {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Range {
-    pub start: Position,
-    pub end: Position,
+    pub start: Wave,
+    pub end: Wave,
 }
 
 impl Range {
     pub fn of(file: &SourceFile, bytes: &std::ops::Range<usize>) -> Self {
-        Self { start: Position::of(file, bytes.start), end: Position::of(file, bytes.end) }
+        Self { start: Wave::of(file, bytes.start), end: Wave::of(file, bytes.end) }
     }
 
     pub fn bytes(self, file: &SourceFile) -> std::ops::Range<usize> {
@@ -76,7 +76,7 @@ pub struct DocumentParams {
     pub text_document: Document,
     #[serde(default)]
     pub content_changes: Vec<ContentChange>,
-    pub position: Option<Position>,
+    pub position: Option<Wave>,
     pub range: Option<Range>,
     #[serde(default)]
     pub context: ActionContext,

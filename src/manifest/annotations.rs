@@ -39,13 +39,13 @@ impl Phase {
 }
 
 /// The items of a list written with commas.
-pub fn listed(text: &str) -> impl Iterator<Item = &str> {
+pub fn split_commas(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
 /// What an object's annotations tell the sync.
 #[derive(Clone, Copy)]
-pub struct Directions<'a> {
+pub struct SyncAnnotations<'a> {
     pub is_hook: bool,
     pub is_skipped: bool,
     phases: [bool; 4],
@@ -59,7 +59,7 @@ pub struct Directions<'a> {
     pub asks_to_ignore_health: bool,
 }
 
-impl<'a> Directions<'a> {
+impl<'a> SyncAnnotations<'a> {
     /// Those of an object with no annotation that matters, as most are.
     fn plain(absent: Node<'a>) -> Self {
         Self {
@@ -86,7 +86,7 @@ impl<'a> Directions<'a> {
         if !annotations.pairs().any(is_relevant) {
             return Self::plain(annotations.absent());
         }
-        let has = |list: &Cow<'_, str>, item: &str| !list.is_empty() && listed(list).any(|listed| listed == item);
+        let has = |list: &Cow<'_, str>, item: &str| !list.is_empty() && split_commas(list).any(|listed| listed == item);
 
         let (own_hook, helm_hook) = (annotations.get(HOOK), annotations.get(HELM_HOOK));
         let (own, helm) = (own_hook.text(), helm_hook.text());

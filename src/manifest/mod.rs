@@ -4,6 +4,7 @@ pub mod annotations;
 mod api_type;
 pub mod command;
 mod kind;
+mod name;
 pub mod pod;
 mod resource;
 pub mod selector;
@@ -12,9 +13,10 @@ pub mod typed;
 use std::sync::Arc;
 
 pub use kind::Kind;
+pub use name::{Label, ResourceName, group_of};
 pub use resource::Resource;
 
-use crate::source::{Location, Problem, SourceFile};
+use crate::span::{InputError, Location, SourceFile};
 use crate::yaml::{self, Node, Tree};
 
 pub const DROPPED: &str = "kubectl and Argo CD stop reading the document before this text; \
@@ -22,7 +24,7 @@ pub const DROPPED: &str = "kubectl and Argo CD stop reading the document before 
 
 /// All that one file holds.
 #[derive(Debug)]
-pub struct Manifest {
+pub struct ManifestFile {
     pub file: Arc<SourceFile>,
     pub resources: Vec<Arc<Resource>>,
     /// Objects without a name. They cannot be applied, so `broken` lists them too, but they can be judged.
@@ -30,14 +32,14 @@ pub struct Manifest {
     /// YAML that is no manifest: values, CI files, kustomizations.
     pub others: Vec<Arc<Tree>>,
     /// Documents that are, or may be, manifests and cannot be read.
-    pub broken: Vec<Problem>,
+    pub broken: Vec<InputError>,
     /// Documents that cannot be read, in a file that shows no sign of a manifest.
-    pub unreadable: Vec<Problem>,
+    pub unreadable: Vec<InputError>,
     /// Text that kubectl and Argo CD drop without a word.
-    pub dropped: Vec<Problem>,
+    pub dropped: Vec<InputError>,
 }
 
-impl Manifest {
+impl ManifestFile {
     pub fn read(file: Arc<SourceFile>) -> Self {
         let documents = yaml::read(&file);
         let mut manifest = Self {
@@ -54,13 +56,14 @@ impl Manifest {
             dropped.extend(document.dropped);
             match document.tree {
                 Ok(tree) => manifest.add_document(tree),
-                Err(problem) => manifest.unreadable.push(problem),
+                Err(error) => manifest.unreadable.push(error),
             }
         }
         let is_troubled = !dropped.is_empty() || !manifest.unreadable.is_empty();
         if is_troubled && (!manifest.resources.is_empty() || mentions_manifest(&manifest.file.text)) {
             manifest.broken.append(&mut manifest.unreadable);
-            manifest.dropped = dropped.into_iter().map(|location: Location| Problem::at(location, DROPPED)).collect();
+            manifest.dropped =
+                dropped.into_iter().map(|location: Location| InputError::at(location, DROPPED)).collect();
         }
         manifest
     }
@@ -76,7 +79,7 @@ impl Manifest {
             return self.resources.push(Arc::new(resource));
         }
         self.broken
-            .push(Problem::at(resource.location(), format!("this {} has no `metadata.name`", resource.kind_name())));
+            .push(InputError::at(resource.location(), format!("this {} has no `metadata.name`", resource.kind_name())));
         self.unnamed.push(Arc::new(resource));
     }
 
@@ -87,7 +90,7 @@ impl Manifest {
             node.get("kind").exists() && node.get("apiVersion").exists() && node.get("metadata").exists()
         };
         if root.items().any(is_object) {
-            self.broken.push(Problem::at(
+            self.broken.push(InputError::at(
                 root.location(),
                 "kubectl does not read a bare list of objects; separate them with `---`, or put them in a `kind: List`",
             ));
@@ -95,17 +98,17 @@ impl Manifest {
             for item in items.items() {
                 match Resource::new(&tree, item, Some(root)) {
                     Ok(Some(resource)) => self.add_resource(resource),
-                    Ok(None) => {
-                        self.broken.push(Problem::at(item.location(), "this item of a List is not a Kubernetes object"))
-                    }
-                    Err(problem) => self.broken.push(problem),
+                    Ok(None) => self
+                        .broken
+                        .push(InputError::at(item.location(), "this item of a List is not a Kubernetes object")),
+                    Err(error) => self.broken.push(error),
                 }
             }
         } else if root.exists() {
             match Resource::new(&tree, root, None) {
                 Ok(Some(resource)) => self.add_resource(resource),
                 Ok(None) => self.others.push(tree),
-                Err(problem) => self.broken.push(problem),
+                Err(error) => self.broken.push(error),
             }
         }
     }

@@ -42,7 +42,7 @@ impl<'a> PodTemplate<'a> {
     }
 
     pub fn service_account_name(self) -> Cow<'a, str> {
-        self.service_account().name().unwrap_or("default".into())
+        self.service_account().non_empty_str().unwrap_or("default".into())
     }
 }
 

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use serde_json::{Map, Value};
 
-use super::{Kind, typed};
-use crate::finding::{Label, ResourceName, group_of};
-use crate::source::{Location, Problem};
+use super::{Kind, Label, ResourceName, group_of, typed};
+use crate::span::{InputError, Location};
 use crate::yaml::{Node, Tree};
 use crate::{limits, text};
 
@@ -50,16 +49,16 @@ fn bounded(name: &str) -> CompactString {
 
 impl Resource {
     /// `None` for YAML that is no manifest. Items of a typed `list` may leave out their type.
-    pub(super) fn new(tree: &Arc<Tree>, root: Node<'_>, list: Option<Node<'_>>) -> Result<Option<Self>, Problem> {
+    pub(super) fn new(tree: &Arc<Tree>, root: Node<'_>, list: Option<Node<'_>>) -> Result<Option<Self>, InputError> {
         let [api_version, kind, metadata, spec] = root.get_each(["apiVersion", "kind", "metadata", "spec"]);
-        let (mut api_version, mut kind) = (api_version.name(), kind.name());
+        let (mut api_version, mut kind) = (api_version.non_empty_str(), kind.non_empty_str());
         if let (None, None, Some(list)) = (&api_version, &kind, list) {
-            api_version = list.get("apiVersion").name();
+            api_version = list.get("apiVersion").non_empty_str();
             let list_kind = list.get("kind").text();
             let item_kind = list_kind.strip_suffix("List").unwrap_or(&list_kind);
             kind = (!item_kind.is_empty()).then(|| item_kind.to_owned().into());
         }
-        let broken = |node: Node<'_>, message: &str| Err(Problem::at(node.location(), message));
+        let broken = |node: Node<'_>, message: &str| Err(InputError::at(node.location(), message));
         let (api_version, kind) = match (api_version, kind) {
             (Some(api_version), Some(kind)) => (api_version, kind),
             (Some(_), None) if metadata.is_written() => return broken(root.get("kind"), "this manifest has no `kind`"),
@@ -111,7 +110,7 @@ impl Resource {
     /// Mirrors `decodeToList` in `pkg/apis/meta/v1/unstructured/helpers.go` of Kubernetes apimachinery 0.34.
     pub fn to_json(&self) -> Value {
         match self.root().to_json() {
-            Value::Object(written) if self.root().get("kind").name().is_none() => {
+            Value::Object(written) if self.root().get("kind").non_empty_str().is_none() => {
                 let own_type = [("apiVersion", self.api_version.as_str()), ("kind", self.kind_name())];
                 let mut fields: Map<_, _> =
                     own_type.into_iter().map(|(key, value)| (key.into(), value.into())).collect();

@@ -11,7 +11,7 @@ use super::api_type::{ApiType, Fields};
 use super::{Kind, Resource};
 use crate::yaml::Node;
 
-const MOST_MISMATCHES: usize = 50;
+const MAX_MISMATCHES: usize = 50;
 
 pub struct Mismatch<'a> {
     pub node: Node<'a>,
@@ -35,11 +35,11 @@ static SPECS: [(Kind, &str, LazyLock<ApiType>); 14] = [
     (Kind::CronJob, "batch/v1", learnt!(batch::v1::CronJobSpec)),
     (Kind::Pod, "v1", learnt!(core::v1::PodSpec)),
     (Kind::Service, "v1", learnt!(core::v1::ServiceSpec)),
-    (Kind::Claim, "v1", learnt!(core::v1::PersistentVolumeClaimSpec)),
+    (Kind::PersistentVolumeClaim, "v1", learnt!(core::v1::PersistentVolumeClaimSpec)),
     (Kind::Ingress, "networking.k8s.io/v1", learnt!(networking::v1::IngressSpec)),
-    (Kind::Hpa, "autoscaling/v2", learnt!(autoscaling::v2::HorizontalPodAutoscalerSpec)),
-    (Kind::Hpa, "autoscaling/v1", learnt!(autoscaling::v1::HorizontalPodAutoscalerSpec)),
-    (Kind::DisruptionBudget, "policy/v1", learnt!(policy::v1::PodDisruptionBudgetSpec)),
+    (Kind::HorizontalPodAutoscaler, "autoscaling/v2", learnt!(autoscaling::v2::HorizontalPodAutoscalerSpec)),
+    (Kind::HorizontalPodAutoscaler, "autoscaling/v1", learnt!(autoscaling::v1::HorizontalPodAutoscalerSpec)),
+    (Kind::PodDisruptionBudget, "policy/v1", learnt!(policy::v1::PodDisruptionBudgetSpec)),
     (Kind::Rollout, "argoproj.io/v1alpha1", LazyLock::new(rollout_spec)),
 ];
 
@@ -113,7 +113,7 @@ impl ApiType {
 
     fn collect_mismatches<'a>(&self, node: Node<'a>, found: &mut Vec<Mismatch<'a>>) {
         match (self.wanted_instead_of(node), self) {
-            _ if found.len() >= MOST_MISMATCHES => {}
+            _ if found.len() >= MAX_MISMATCHES => {}
             (Some(expected), _) => found.push(Mismatch { node, expected }),
             (None, Self::List(wanted)) => node.items().for_each(|item| wanted.collect_mismatches(item, found)),
             (None, Self::Map(wanted)) => {

@@ -4,9 +4,8 @@ use super::evidence::Evidence;
 use super::pools::Pool;
 use super::servers::Servers;
 use super::{Cluster, Provenance};
-use crate::facts::LoadBalancing;
-use crate::finding::Label;
-use crate::manifest::{Kind, Resource};
+use crate::knowledge::LoadBalancing;
+use crate::manifest::{Kind, Label, Resource};
 use crate::text::{self, wildcard_matches};
 use crate::yaml::Node;
 
@@ -52,8 +51,9 @@ impl<'a> Cluster<'a> {
     /// `service` is `None` for one that a controller will make.
     pub fn address_for(&self, service: Option<&'a Resource>, namespace: Option<&str>) -> Address<'a> {
         let declared = self.declared(|has| has.load_balancer);
-        if let Some(class) =
-            service.map(|service| service.spec().get("loadBalancerClass")).filter(|class| class.name().is_some())
+        if let Some(class) = service
+            .map(|service| service.spec().get("loadBalancerClass"))
+            .filter(|class| class.non_empty_str().is_some())
         {
             return match (self.claims_class(&class.text()), declared) {
                 (false, Some((_, provenance))) => Address::UnclaimedClass(class, provenance),

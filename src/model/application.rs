@@ -11,23 +11,23 @@ use super::providers::{Providers, listed_kind};
 use super::selection::Selection;
 use super::{Cluster, Member, Role, Workload};
 use crate::config::Settings;
-use crate::facts::{self, Version};
 use crate::fleet::Application;
 use crate::health::lua::ScriptRunner;
-use crate::health::{Check, Checks};
-use crate::manifest::annotations::Directions;
+use crate::health::{HealthCheck, HealthChecks};
+use crate::knowledge::{self, ArgoVersion};
+use crate::manifest::annotations::SyncAnnotations;
 use crate::manifest::{Kind, Resource};
 
 /// For a custom kind whose CRD is out of sight, its name is the only hint.
 pub(super) fn is_cluster_scoped(kind: &str) -> bool {
-    facts::kubernetes().is_cluster_scoped(kind) || (kind.starts_with("Cluster") && kind != "Cluster")
+    knowledge::kubernetes().is_cluster_scoped(kind) || (kind.starts_with("Cluster") && kind != "Cluster")
 }
 
 pub struct App<'a> {
     pub input: &'a Application,
     pub settings: &'a Settings,
     pub cluster: &'a Cluster<'a>,
-    pub checks: Checks<'a>,
+    pub checks: HealthChecks<'a>,
     pub runner: &'a dyn ScriptRunner,
     pub destination: Option<&'a str>,
     pub members: Vec<Member<'a>>,
@@ -48,10 +48,10 @@ impl<'a> App<'a> {
         input.prefetch();
         let checks = cluster.checks();
         let destination = input.namespace.as_deref().or(settings.namespace.as_deref());
-        let mut kinds: FxHashMap<&str, (bool, bool, Check<'a>)> = FxHashMap::default();
+        let mut kinds: FxHashMap<&str, (bool, bool, HealthCheck<'a>)> = FxHashMap::default();
         let member = |(id, resource): (usize, &'a Resource)| {
             let (is_custom, is_namespaced, check) = *kinds.entry(&resource.group_kind).or_insert_with(|| {
-                let is_custom = !facts::kubernetes().is_built_in(resource.group());
+                let is_custom = !knowledge::kubernetes().is_built_in(resource.group());
                 let crd = cluster.crd(&resource.group_kind).filter(|_| is_custom);
                 let is_namespaced = crd.map_or_else(
                     || !is_cluster_scoped(resource.kind_name()),
@@ -59,7 +59,7 @@ impl<'a> App<'a> {
                 );
                 (is_custom, is_namespaced, checks.for_kind(&resource.group_kind))
             });
-            let sync = Directions::of(resource);
+            let sync = SyncAnnotations::of(resource);
             Member {
                 id,
                 resource,
@@ -70,7 +70,7 @@ impl<'a> App<'a> {
                 sync,
                 position: None,
                 is_waited_on: false,
-                is_ignored: sync.asks_to_ignore_health && checks.version >= Version::IGNORE_HEALTHCHECK,
+                is_ignored: sync.asks_to_ignore_health && checks.version >= ArgoVersion::IGNORE_HEALTHCHECK,
                 check,
                 workload: Workload::of(resource, &settings.knowledge),
             }
@@ -101,7 +101,7 @@ impl<'a> App<'a> {
         for id in 0..self.members.len() {
             let member = &self.members[id];
             let Some(name) = (member.resource.kind == Kind::Rollout)
-                .then(|| member.resource.spec().at("workloadRef.name").name())
+                .then(|| member.resource.spec().at("workloadRef.name").non_empty_str())
                 .flatten()
             else {
                 continue;
@@ -113,7 +113,7 @@ impl<'a> App<'a> {
         }
     }
 
-    pub fn version(&self) -> Version {
+    pub fn version(&self) -> ArgoVersion {
         self.checks.version
     }
 

@@ -7,16 +7,15 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::index::{self, Entry, Index};
-use super::plan::Position;
+use super::plan::Wave;
 use super::storage::template_claims;
 use super::{App, Member, Start, Workload};
 use crate::argo::application as chart;
-use crate::facts::{self, Facts};
-use crate::finding::Label;
 use crate::fleet::{Application, Grouping};
-use crate::manifest::annotations::Directions;
+use crate::knowledge::{self, Knowledge};
+use crate::manifest::annotations::SyncAnnotations;
 use crate::manifest::pod::PodTemplate;
-use crate::manifest::{Kind, Resource};
+use crate::manifest::{Kind, Label, Resource};
 use crate::text::AnyOf;
 use crate::yaml::Node;
 
@@ -41,7 +40,7 @@ pub struct ForeignUse {
     pub resource: Arc<Resource>,
     pub field: u32,
     pub namespace: Option<String>,
-    pub position: Option<Position>,
+    pub position: Option<Wave>,
     /// The folder of its application, if that it is one was only guessed.
     pub guessed_folder: Option<String>,
 }
@@ -72,7 +71,7 @@ fn named_claims<'a>(resource: &'a Resource, pod: Option<PodTemplate<'a>>) -> Vec
     let mut named = Vec::new();
     if let Some(pod) = pod {
         let fields = pod.spec.get("volumes").items().map(|volume| volume.at("persistentVolumeClaim.claimName"));
-        named.extend(fields.filter_map(|field| Some((field.name()?, field))));
+        named.extend(fields.filter_map(|field| Some((field.non_empty_str()?, field))));
         named.extend(template_claims(resource).map(|(name, template)| (name.into(), template.0.at("metadata.name"))));
     } else if matches!(resource.kind, Kind::Application | Kind::ApplicationSet) && may_name_claims(resource) {
         for source in chart::sources(chart::application_spec(resource)) {
@@ -85,10 +84,10 @@ fn named_claims<'a>(resource: &'a Resource, pod: Option<PodTemplate<'a>>) -> Vec
                 helm.get("parameters").items().filter(|parameter| suggests_claim(&parameter.get("name").text()));
             named.extend(parameters.map(|parameter| (parameter.get("value").text(), parameter.get("value"))));
         }
-    } else if !facts::kubernetes().is_built_in(resource.group()) && may_name_claims(resource) {
+    } else if !knowledge::kubernetes().is_built_in(resource.group()) && may_name_claims(resource) {
         resource.spec().walk(&mut |key, value| {
             let field = if value.is_map() { value.get("name") } else { value };
-            match Some(field).filter(|field| field.range().len() < LONGEST_MENTION).and_then(Node::name) {
+            match Some(field).filter(|field| field.range().len() < LONGEST_MENTION).and_then(Node::non_empty_str) {
                 Some(name) if suggests_claim(&key.text()) => named.push((name, field)),
                 Some(uri) => named.extend(
                     uri.strip_prefix("pvc://")
@@ -108,28 +107,36 @@ fn may_name_claims(resource: &Resource) -> bool {
     let tree = resource.tree();
     // An alias can reach outside the object, but not outside its document; a List is one document.
     let text = &tree.file.text[if resource.root().index() == 0 { tree.range.clone() } else { resource.root().range() }];
-    resource.kind != Kind::Crd && WORDS.is_in(text)
+    resource.kind != Kind::CustomResourceDefinition && WORDS.is_in(text)
 }
 
-pub(super) fn foreign_uses(input: &Application, destination: Option<&str>, facts: &Facts) -> Vec<(String, ForeignUse)> {
-    let own: FxHashSet<&str> =
-        input.resources.iter().filter(|resource| resource.kind == Kind::Claim).map(|claim| &*claim.name).collect();
+pub(super) fn foreign_uses(
+    input: &Application,
+    destination: Option<&str>,
+    knowledge: &Knowledge,
+) -> Vec<(String, ForeignUse)> {
+    let own: FxHashSet<&str> = input
+        .resources
+        .iter()
+        .filter(|resource| resource.kind == Kind::PersistentVolumeClaim)
+        .map(|claim| &*claim.name)
+        .collect();
     let mut uses = Vec::new();
     for resource in input
         .resources
         .iter()
         .filter(|resource| !matches!(resource.kind, Kind::ConfigMap | Kind::Secret | Kind::Service))
     {
-        for (claim, field) in named_claims(resource, Workload::pod_of(resource, facts))
+        for (claim, field) in named_claims(resource, Workload::pod_of(resource, knowledge))
             .into_iter()
             .filter(|(claim, _)| !own.contains(claim.as_ref()))
         {
-            let sync = Directions::of(resource);
+            let sync = SyncAnnotations::of(resource);
             let foreign = ForeignUse {
                 resource: Arc::clone(resource),
                 field: field.index(),
                 namespace: pod_namespace(resource, resource.namespace.as_deref().or(destination)).map(Cow::into_owned),
-                position: sync.phases().next().map(|phase| Position { phase, wave: sync.wave }),
+                position: sync.phases().next().map(|phase| Wave { phase, wave: sync.wave }),
                 guessed_folder: (input.grouping == Grouping::GuessedDirectory).then(|| input.path.clone()),
             };
             uses.push((claim.into_owned(), foreign));
@@ -141,7 +148,7 @@ pub(super) fn foreign_uses(input: &Application, destination: Option<&str>, facts
 /// A child Application's pods run in its destination, not beside it.
 fn pod_namespace<'a>(resource: &'a Resource, own: Option<&'a str>) -> Option<Cow<'a, str>> {
     match resource.kind {
-        Kind::Application => resource.spec().at("destination.namespace").name(),
+        Kind::Application => resource.spec().at("destination.namespace").non_empty_str(),
         Kind::ApplicationSet => None,
         _ => own.map(Cow::Borrowed),
     }
@@ -183,7 +190,7 @@ impl<'a> App<'a> {
 
 /// Only the scheduler makes a late claim bind, and a pod with `nodeName` never meets it.
 fn binding_start<'a>(member: &Member<'a>) -> Start<'a> {
-    let pinned = member.pod().map(|pod| pod.spec.get("nodeName")).filter(|node| node.name().is_some());
+    let pinned = member.pod().map(|pod| pod.spec.get("nodeName")).filter(|node| node.non_empty_str().is_some());
     match (member.workload.map_or(Start::AtOnce, |workload| workload.start), pinned) {
         (Start::AtOnce | Start::Later, Some(node)) => Start::Held(node, "sets nodeName, which bypasses the scheduler"),
         (Start::AtOnce, None) if member.position.is_none() => Start::Later,

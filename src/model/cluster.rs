@@ -7,10 +7,9 @@ use super::existing::Existing;
 use super::installed::Installed;
 use super::{Declared, index};
 use crate::config::Settings;
-use crate::facts::{Preset, Provisions};
-use crate::finding::Label;
-use crate::health::Checks;
-use crate::manifest::{Kind, Resource};
+use crate::health::HealthChecks;
+use crate::knowledge::{Capabilities, Preset};
+use crate::manifest::{Kind, Label, Resource};
 
 /// Where a fact came from.
 #[derive(Clone, Debug)]
@@ -45,20 +44,20 @@ impl<'a> Cluster<'a> {
         self.declared.preset.as_ref()
     }
 
-    pub(super) fn stated<T>(&self, fact: impl Fn(&'a Provisions) -> Option<T>) -> Option<(T, Provenance)> {
+    pub(super) fn stated<T>(&self, fact: impl Fn(&'a Capabilities) -> Option<T>) -> Option<(T, Provenance)> {
         self.declared
             .stated
             .iter()
             .find_map(|(provisions, source)| Some((fact(provisions)?, Provenance::words(*source))))
     }
 
-    pub(super) fn by_preset<T>(&self, fact: impl Fn(&'a Provisions) -> Option<T>) -> Option<(T, Provenance)> {
+    pub(super) fn by_preset<T>(&self, fact: impl Fn(&'a Capabilities) -> Option<T>) -> Option<(T, Provenance)> {
         let preset = self.preset()?;
         Some((fact(&preset.has)?, Provenance::words(format!("the {} preset", preset.name))))
     }
 
     /// What is stated outright, or else the preset.
-    pub fn declared<T>(&self, fact: impl Fn(&'a Provisions) -> Option<T>) -> Option<(T, Provenance)> {
+    pub fn declared<T>(&self, fact: impl Fn(&'a Capabilities) -> Option<T>) -> Option<(T, Provenance)> {
         self.stated(&fact).or_else(|| self.by_preset(&fact))
     }
 
@@ -127,17 +126,20 @@ impl<'a> Cluster<'a> {
     pub fn crds(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
         [&self.declared.evidence, self.anywhere]
             .into_iter()
-            .flat_map(|evidence| evidence.of_kind(Kind::Crd))
+            .flat_map(|evidence| evidence.of_kind(Kind::CustomResourceDefinition))
             .map(|seen| &*seen.resource)
     }
 
     /// A check that an application ships replaces the one in the cluster, so its own come first.
-    pub fn checks(&self) -> Checks<'a> {
+    pub fn checks(&self) -> HealthChecks<'a> {
         let layers =
             [self.own, &self.declared.evidence, self.near, self.anywhere].map(|evidence| &evidence.customizations);
-        Checks {
+        HealthChecks {
             version: self.settings.version(),
-            layers: layers.into_iter().filter(|layer| !layer.checks.is_empty() || !layer.opened.is_empty()).collect(),
+            layers: layers
+                .into_iter()
+                .filter(|layer| !layer.checks.is_empty() || !layer.open_libs_keys.is_empty())
+                .collect(),
         }
     }
 

@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::evidence::Evidence;
 use super::existing::Existing;
 use crate::config::{ClusterFacts, Settings};
-use crate::facts::{Preset, Provisions};
-use crate::fleet::Given;
+use crate::fleet::ContextObjects;
+use crate::knowledge::{Capabilities, Preset};
 use crate::manifest::Kind;
 
 #[derive(Default)]
 pub struct Declared {
     /// Those that win come first.
-    pub(super) stated: Vec<(Provisions, &'static str)>,
+    pub(super) stated: Vec<(Capabilities, &'static str)>,
     pub(super) preset: Option<Preset>,
     pub(super) evidence: Evidence,
     pub(super) existing: Existing,
@@ -22,19 +22,19 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn new(settings: &Settings, own: Option<&ClusterFacts>, given: &Given) -> Self {
+    pub fn new(settings: &Settings, own: Option<&ClusterFacts>, given: &ContextObjects) -> Self {
         let layers = [
             (Some(&settings.flags), "the command line"),
             (own, "synclint.yaml"),
             (Some(&settings.everywhere), "synclint.yaml"),
         ];
-        let layers: Vec<_> = layers.into_iter().filter_map(|(facts, source)| Some((facts?, source))).collect();
-        let facts = &settings.knowledge;
+        let layers: Vec<_> = layers.into_iter().filter_map(|(knowledge, source)| Some((knowledge?, source))).collect();
+        let knowledge = &settings.knowledge;
         Self {
-            preset: layers.iter().find_map(|(layer, _)| facts.preset(layer.cluster.as_ref()?).ok()).cloned(),
+            preset: layers.iter().find_map(|(layer, _)| knowledge.preset(layer.cluster.as_ref()?).ok()).cloned(),
             stated: layers.into_iter().map(|(layer, source)| (layer.stated.clone(), source)).collect(),
-            evidence: Evidence::of_given(given, facts),
-            existing: Existing::of(given.snapshot.iter().chain(&given.context), facts),
+            evidence: Evidence::of_given(given, knowledge),
+            existing: Existing::of(given.snapshot.iter().chain(&given.context), knowledge),
             given: [(given.snapshot.len(), "snapshot"), (given.context.len(), "context")],
             complete: given.snapshot.iter().map(|resource| resource.kind).collect(),
         }
@@ -47,7 +47,7 @@ impl Declared {
         for (has, source) in self.stated.iter().map(|(has, source)| (has, (*source).to_owned())).chain(preset) {
             let yes_or_no = |has: bool| if has { "yes" } else { "no" };
             let or_none = |names: String| if names.is_empty() { "none".to_owned() } else { names };
-            let facts = (has.storage_classes.iter().map(|(name, mode)| format!("Storage class {name}: {mode:?}")))
+            let knowledge = (has.storage_classes.iter().map(|(name, mode)| format!("Storage class {name}: {mode:?}")))
                 .chain(
                     has.default_storage_class.clone().map(|name| format!("Default storage class: {}", or_none(name))),
                 )
@@ -60,7 +60,7 @@ impl Declared {
                 )
                 .chain(has.default_ingress_class.as_ref().map(|class| format!("Default ingress class: {class}")))
                 .chain(has.metrics.map(|has| format!("Metrics API: {}", yes_or_no(has))));
-            lines.extend(facts.map(|fact| format!("{fact} (by {source})")));
+            lines.extend(knowledge.map(|fact| format!("{fact} (by {source})")));
         }
         lines.extend(self.given.iter().filter(|(objects, _)| *objects > 0).map(|(objects, source)| {
             format!("{} in the cluster (by the {source})", crate::text::count(*objects, "object"))

@@ -2,7 +2,7 @@
 
 use super::{App, Member, Role};
 use crate::finding::Effect;
-use crate::health::{Check, Health, made_up};
+use crate::health::{Health, HealthCheck, sample_status};
 use crate::manifest::Kind;
 use crate::text;
 
@@ -65,12 +65,12 @@ impl App<'_> {
             .and_then(|workload| workload.gives_up_after())
             .filter(|_| !matches!(symptom, Symptom::Stays(_)));
         let (health, deadline) = match (member.check, symptom) {
-            (Check::None, _) => return None,
-            (Check::User(check), _) => {
+            (HealthCheck::None, _) => return None,
+            (HealthCheck::User(check), _) => {
                 let mut object = resource.root().to_json();
                 object["metadata"]["generation"] = 1.into();
-                object["status"] = made_up::stuck_status(resource)?;
-                let health = self.runner.run(&self.checks.script(check), &object).result.verdict().health;
+                object["status"] = sample_status::stuck_status(resource)?;
+                let health = self.runner.run(&self.checks.script(check), &object).result.health_status().health;
                 (Some(health).filter(|health| *health != Health::Healthy)?, None)
             }
             (_, Symptom::Stays(health)) => (health, None),
@@ -84,7 +84,7 @@ impl App<'_> {
         let state = match (health, deadline) {
             (_, Some(seconds)) => format!("turns Degraded after {}", text::duration(seconds)),
             (Health::Degraded, None) => "turns Degraded".to_owned(),
-            _ if matches!(member.check, Check::User(_)) => format!("stays {health} by your own health check"),
+            _ if matches!(member.check, HealthCheck::User(_)) => format!("stays {health} by your own health check"),
             _ => format!("stays {health}"),
         };
         let fails = health == Health::Degraded || (health == Health::Unknown && member.sync.is_hook);

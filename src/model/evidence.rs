@@ -11,12 +11,11 @@ use super::installed::{Installed, Sign, addon_named, addon_running, addon_set_up
 use super::{Workload, plan, storage};
 use crate::argo::application as chart;
 use crate::config::Settings;
-use crate::facts::Facts;
-use crate::finding::Label;
-use crate::fleet::{Application, Given, RemoteChart};
+use crate::fleet::{Application, ContextObjects, RemoteChart};
 use crate::health::customizations::Customizations;
-use crate::manifest::{Kind, Resource};
-use crate::source::Location;
+use crate::knowledge::Knowledge;
+use crate::manifest::{Kind, Label, Resource};
+use crate::span::Location;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -61,9 +60,9 @@ impl Evidence {
         evidence
     }
 
-    pub fn of_given(given: &Given, facts: &Facts) -> Self {
+    pub fn of_given(given: &ContextObjects, knowledge: &Knowledge) -> Self {
         let resources: Vec<_> = given.snapshot.iter().chain(&given.context).cloned().collect();
-        let mut evidence = Self::of_resources(&resources, None, true, facts);
+        let mut evidence = Self::of_resources(&resources, None, true, knowledge);
         given.documents.iter().for_each(|tree| evidence.customizations.add_document(tree));
         evidence
     }
@@ -72,7 +71,7 @@ impl Evidence {
         resources: &[Arc<Resource>],
         destination: Option<&str>,
         read_applications: bool,
-        facts: &Facts,
+        knowledge: &Knowledge,
     ) -> Self {
         let mut evidence = Self::default();
         let seen = |resource: &Arc<Resource>| Seen {
@@ -85,40 +84,41 @@ impl Evidence {
             evidence.customizations.add_resource(resource);
             match resource.kind {
                 Kind::StorageClass
-                | Kind::Volume
+                | Kind::PersistentVolume
                 | Kind::IngressClass
-                | Kind::Crd
+                | Kind::CustomResourceDefinition
                 | Kind::Namespace
                 | Kind::LimitRange
                 | Kind::Gateway
                 | Kind::GatewayClass
                 | Kind::ApiService => evidence.add(seen(resource)),
-                Kind::Subscription => evidence.add_named(resource.spec().get("name"), || Value::Null, facts),
+                Kind::Subscription => evidence.add_named(resource.spec().get("name"), || Value::Null, knowledge),
                 Kind::Application | Kind::ApplicationSet if read_applications => {
                     let spec = chart::application_spec(resource);
                     for source in chart::sources(spec) {
                         evidence.add_named(
                             source.get("chart"),
                             || chart::inline_values(&source.get("helm").to_json()),
-                            facts,
+                            knowledge,
                         );
                     }
                     let creates =
                         spec.at("syncPolicy.syncOptions").items().any(|option| option.is("CreateNamespace=true"));
                     evidence
                         .created_namespaces
-                        .extend(spec.at("destination.namespace").name().filter(|_| creates).map(Into::into));
+                        .extend(spec.at("destination.namespace").non_empty_str().filter(|_| creates).map(Into::into));
                 }
-                Kind::ConfigMap if let Some(addon) = addon_set_up_by(resource, facts) => {
+                Kind::ConfigMap if let Some(addon) = addon_set_up_by(resource, knowledge) => {
                     let sign = Sign::Chart { values: Value::Null };
                     evidence.addons.push(Installed::new(addon.clone(), sign, resource.name_label("")));
                 }
-                Kind::Other if facts.pools().any(|row| *row.kind == *resource.group_kind) => {
+                Kind::Other if knowledge.pools().any(|row| *row.kind == *resource.group_kind) => {
                     evidence.pools.push(seen(resource))
                 }
                 Kind::Deployment | Kind::DaemonSet | Kind::StatefulSet | Kind::Pod => {
-                    for container in Workload::pod_of(resource, facts).into_iter().flat_map(|pod| pod.containers()) {
-                        let Some(addon) = addon_running(container, facts) else { continue };
+                    for container in Workload::pod_of(resource, knowledge).into_iter().flat_map(|pod| pod.containers())
+                    {
+                        let Some(addon) = addon_running(container, knowledge) else { continue };
                         let is_balanced = |service: &&Arc<Resource>| {
                             service.kind == Kind::Service && service.spec().get("type").is("LoadBalancer")
                         };
@@ -150,8 +150,8 @@ impl Evidence {
     fn add(&mut self, seen: Seen) {
         let resource = &seen.resource;
         let keys = match resource.kind {
-            Kind::Crd => vec![plan::defined_kind(resource)],
-            Kind::Volume => storage::volume_keys(resource),
+            Kind::CustomResourceDefinition => vec![plan::defined_kind(resource)],
+            Kind::PersistentVolume => storage::volume_keys(resource),
             _ => vec![index::key(resource.kind_name(), &resource.name)],
         };
         self.sources.push(Arc::clone(resource));
@@ -159,14 +159,17 @@ impl Evidence {
         self.by_kind.entry(seen.resource.kind).or_default().push(seen);
     }
 
-    fn add_named(&mut self, name: Node<'_>, values: impl FnOnce() -> Value, facts: &Facts) {
-        if let Some(text) = name.name() {
-            self.add_chart(RemoteChart { name: text.into_owned(), values: values(), location: name.location() }, facts);
+    fn add_named(&mut self, name: Node<'_>, values: impl FnOnce() -> Value, knowledge: &Knowledge) {
+        if let Some(text) = name.non_empty_str() {
+            self.add_chart(
+                RemoteChart { name: text.into_owned(), values: values(), location: name.location() },
+                knowledge,
+            );
         }
     }
 
-    fn add_chart(&mut self, chart: RemoteChart, facts: &Facts) {
-        if let Some(addon) = addon_named(&chart.name, facts) {
+    fn add_chart(&mut self, chart: RemoteChart, knowledge: &Knowledge) {
+        if let Some(addon) = addon_named(&chart.name, knowledge) {
             let label = Label { location: chart.location.clone(), message: String::new(), resource: None };
             self.addons.push(Installed::new(addon.clone(), Sign::Chart { values: chart.values.clone() }, label));
             self.charts.push(chart.clone());
@@ -211,7 +214,7 @@ impl Evidence {
                 .iter()
                 .zip(&other.customizations.checks)
                 .all(|(one, other)| same_file(&one.key_location, &other.key_location))
-            && self.customizations.opened == other.customizations.opened
+            && self.customizations.open_libs_keys == other.customizations.open_libs_keys
             && self.unread.iter().map(Location::text).eq(other.unread.iter().map(Location::text))
     }
 

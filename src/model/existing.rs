@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::index::{Entry, Index};
 use super::providers;
-use crate::facts::Facts;
+use crate::knowledge::Knowledge;
 use crate::manifest::{Kind, Resource};
 
 #[derive(Debug, Default)]
@@ -14,10 +14,10 @@ pub struct Existing {
 }
 
 impl Existing {
-    pub fn of<'a>(resources: impl IntoIterator<Item = &'a Arc<Resource>>, facts: &Facts) -> Self {
+    pub fn of<'a>(resources: impl IntoIterator<Item = &'a Arc<Resource>>, knowledge: &Knowledge) -> Self {
         let (mut objects, mut roles) = (Vec::new(), Vec::new());
         for resource in resources {
-            objects.extend(providers::provided_by(resource, facts).map(|made| {
+            objects.extend(providers::provided_by(resource, knowledge).map(|made| {
                 let namespace = resource.namespace.as_deref().filter(|_| !made.everywhere);
                 let namespace = namespace.map(|namespace| namespace.to_owned().into());
                 Entry::new(made.kind.to_owned(), made.name.into_owned().into(), namespace, Arc::clone(resource))

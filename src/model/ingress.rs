@@ -6,16 +6,15 @@ use std::sync::Arc;
 use super::installed::{Installed, Sign};
 use super::servers::Servers;
 use super::{Cluster, Provenance};
-use crate::facts::IngressControl;
-use crate::finding::Label;
+use crate::knowledge::IngressController;
 use crate::manifest::pod::command_words;
-use crate::manifest::{Kind, Resource};
+use crate::manifest::{Kind, Label, Resource};
 use crate::text::{self, wildcard_matches};
 use crate::yaml::Node;
 
 const CONTROLLER_WORDS: [&str; 3] = ["IngressClass", "ingress-controller", "traefik"];
 
-type Controller<'a> = (&'a Arc<Installed>, &'a IngressControl);
+type Controller<'a> = (&'a Arc<Installed>, &'a IngressController);
 
 pub enum Publication {
     Published,
@@ -38,7 +37,7 @@ pub fn class_field(ingress: &Resource) -> Node<'_> {
 }
 
 /// Flags in lower case and without dashes, each with its value and where it is written.
-fn flags<'a>(container: Node<'a>, control: &IngressControl) -> BTreeMap<String, (String, Node<'a>)> {
+fn flags<'a>(container: Node<'a>, control: &IngressController) -> BTreeMap<String, (String, Node<'a>)> {
     let words: Vec<Node<'a>> = command_words(container).collect();
     let mut flags = BTreeMap::new();
     for (index, word) in words.iter().enumerate() {
@@ -60,7 +59,7 @@ fn flags<'a>(container: Node<'a>, control: &IngressControl) -> BTreeMap<String, 
     flags
 }
 
-fn takes_classless(installed: &Installed, control: &IngressControl) -> bool {
+fn takes_classless(installed: &Installed, control: &IngressController) -> bool {
     // An unrendered chart may make its class the default.
     installed.container().is_none_or(|container| {
         let flags = flags(container, control);
@@ -85,7 +84,7 @@ impl<'a> Cluster<'a> {
         if self.unread_may_hold(&CONTROLLER_WORDS) || (!field.exists() && stated_default.is_some()) {
             return Publication::Published;
         }
-        match field.name().map(Into::into).or_else(default_class) {
+        match field.non_empty_str().map(Into::into).or_else(default_class) {
             Some(class) if text::is_placeholder(&class) => Publication::Unknown,
             Some(class) => self.publication_by_class(&class, ingress.spec().get("ingressClassName").exists()),
             None => self.publication_without_class(),
@@ -140,7 +139,7 @@ impl<'a> Cluster<'a> {
 
     /// The controllers for the class that an Ingress names. `None` if one that is unseen may serve it.
     pub(super) fn ingress_servers(&self, ingress: &Resource) -> Option<Servers<'a>> {
-        let class = class_field(ingress).name()?;
+        let class = class_field(ingress).non_empty_str()?;
         let is_declared = self
             .declared(|has| has.ingress_classes.as_deref())
             .map(|(classes, _)| classes.iter().any(|listed| *listed == class));
@@ -188,7 +187,7 @@ impl<'a> Cluster<'a> {
         sure.map_or(Publication::Published, |(_, silence)| silence)
     }
 
-    fn silence(&self, installed: &'a Installed, control: &IngressControl) -> Option<Publication> {
+    fn silence(&self, installed: &'a Installed, control: &IngressController) -> Option<Publication> {
         let (container, Sign::Container { workload, services, .. }) = (installed.container()?, &installed.sign) else {
             return None;
         };

@@ -5,10 +5,9 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::evidence::Seen;
-use crate::facts::{Addon, ConfigMapSign, Facts};
-use crate::finding::Label;
-use crate::manifest::Resource;
+use crate::knowledge::{Addon, ConfigMapSign, Knowledge};
 use crate::manifest::pod::image_repository;
+use crate::manifest::{Label, Resource};
 use crate::text::wildcard_matches;
 use crate::yaml::Node;
 
@@ -61,26 +60,26 @@ impl Installed {
 }
 
 /// The add-on that a container runs.
-pub(super) fn addon_running<'a>(container: Node<'_>, facts: &'a Facts) -> Option<&'a Addon> {
+pub(super) fn addon_running<'a>(container: Node<'_>, knowledge: &'a Knowledge) -> Option<&'a Addon> {
     let image = container.get("image").text();
     let repository = image_repository(&image);
-    facts.addons().find(|addon| addon.images.iter().any(|end| image_matches(end, repository)))
+    knowledge.addons().find(|addon| addon.images.iter().any(|end| image_matches(end, repository)))
 }
 
 /// The add-on that a chart, an operator's package or a remote base installs.
-pub(super) fn addon_named<'a>(name: &str, facts: &'a Facts) -> Option<&'a Addon> {
+pub(super) fn addon_named<'a>(name: &str, knowledge: &'a Knowledge) -> Option<&'a Addon> {
     let parts: Vec<&str> =
         name.split(['/', '?', '@', ':']).map(|part| part.strip_suffix(".git").unwrap_or(part)).collect();
-    facts
+    knowledge
         .addons()
         .find(|addon| addon.charts.iter().any(|pattern| parts.iter().any(|part| wildcard_matches(pattern, part))))
 }
 
 /// The add-on whose settings a ConfigMap holds.
-pub(super) fn addon_set_up_by<'a>(map: &Resource, facts: &'a Facts) -> Option<&'a Addon> {
+pub(super) fn addon_set_up_by<'a>(map: &Resource, knowledge: &'a Knowledge) -> Option<&'a Addon> {
     let shows =
         |sign: &ConfigMapSign| map.name == sign.name && map.at("data").get(&sign.key).text().contains(&sign.holds);
-    facts.addons().find(|addon| addon.config_map.as_ref().is_some_and(shows))
+    knowledge.addons().find(|addon| addon.config_map.as_ref().is_some_and(shows))
 }
 
 fn image_matches(end: &str, repository: &str) -> bool {

@@ -3,12 +3,11 @@
 use std::fmt::{self, Display};
 
 use super::Workload;
-use super::plan::Position;
-use crate::finding::Label;
-use crate::health::Check;
-use crate::manifest::Resource;
-use crate::manifest::annotations::{Directions, Phase};
+use super::plan::Wave;
+use crate::health::HealthCheck;
+use crate::manifest::annotations::{Phase, SyncAnnotations};
 use crate::manifest::pod::PodTemplate;
+use crate::manifest::{Label, Resource};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +25,13 @@ pub struct Member<'a> {
     pub is_namespaced: bool,
     pub is_custom: bool,
     pub role: Role,
-    pub sync: Directions<'a>,
+    pub sync: SyncAnnotations<'a>,
     /// Its first step, if a sync that succeeds applies it.
-    pub position: Option<Position>,
+    pub position: Option<Wave>,
     pub is_waited_on: bool,
     /// `ignore-healthcheck` is set, and this Argo CD knows it.
     pub is_ignored: bool,
-    pub check: Check<'a>,
+    pub check: HealthCheck<'a>,
     pub workload: Option<Workload<'a>>,
 }
 

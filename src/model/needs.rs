@@ -33,7 +33,7 @@ impl Need<'_> {
 pub fn pod_needs<'a>(pod: PodTemplate<'a>, namespace: Option<&'a str>) -> Vec<Need<'a>> {
     let mut needs = Vec::new();
     let mut need = |kind: &'static str, field: Node<'a>, symptom: Symptom| {
-        needs.extend(field.name().map(|name| Need {
+        needs.extend(field.non_empty_str().map(|name| Need {
             kind: kind.into(),
             name,
             namespace: namespace.map(Cow::Borrowed),
@@ -95,10 +95,10 @@ impl<'a> App<'a> {
         for row in self.settings.knowledge.references().filter(|row| *row.kind == *resource.group_kind) {
             for reference in resource.root().select(&row.at) {
                 let field = if reference.is_map() { reference.get("name") } else { reference };
-                needs.extend(field.name().map(|name| Need {
-                    kind: reference.get("kind").name().unwrap_or(Cow::Borrowed(&row.needs)),
+                needs.extend(field.non_empty_str().map(|name| Need {
+                    kind: reference.get("kind").non_empty_str().unwrap_or(Cow::Borrowed(&row.needs)),
                     name,
-                    namespace: reference.get("namespace").name().or(own_namespace.clone()),
+                    namespace: reference.get("namespace").non_empty_str().or(own_namespace.clone()),
                     field,
                     symptom: Symptom::Stays(if row.degrades { Health::Degraded } else { Health::Progressing }),
                 }));
@@ -115,9 +115,9 @@ impl<'a> App<'a> {
             let is_static = claim.names_its_volume() || claim.class_name().is_some_and(|name| name.is_empty());
             let field = Some(source.get("name")).filter(|_| !is_static && !self.cluster.has_volume_for(claim))?;
             Some(Need {
-                kind: source.get("kind").name()?,
-                name: field.name()?,
-                namespace: source.get("namespace").name().or(member.namespace.map(Cow::Borrowed)),
+                kind: source.get("kind").non_empty_str()?,
+                name: field.non_empty_str()?,
+                namespace: source.get("namespace").non_empty_str().or(member.namespace.map(Cow::Borrowed)),
                 field,
                 symptom: when_unbound(member),
             })
@@ -149,9 +149,13 @@ impl<'a> App<'a> {
 fn claims_of<'a>(member: &Member<'a>) -> impl Iterator<Item = Claim<'a>> + use<'a> {
     let (resource, starts_pods) = (member.resource, member.started_pod().is_some());
     let templates = resource.spec().get("volumeClaimTemplates").items().filter(move |_| starts_pods);
-    (resource.kind == Kind::Claim).then(|| resource.root()).into_iter().chain(templates).map(Claim)
+    (resource.kind == Kind::PersistentVolumeClaim).then(|| resource.root()).into_iter().chain(templates).map(Claim)
 }
 
 fn when_unbound(member: &Member<'_>) -> Symptom {
-    if member.resource.kind == Kind::Claim { Symptom::Stays(Health::Progressing) } else { Symptom::PodsNotReady }
+    if member.resource.kind == Kind::PersistentVolumeClaim {
+        Symptom::Stays(Health::Progressing)
+    } else {
+        Symptom::PodsNotReady
+    }
 }

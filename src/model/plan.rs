@@ -50,34 +50,34 @@ const KIND_ORDER: [&str; 35] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
+pub struct Wave {
     pub phase: Phase,
     pub wave: i64,
 }
 
-impl Display for Position {
+impl Display for Wave {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} wave {}", self.phase.name(), self.wave)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Waits {
+pub enum WaitsFor {
     ForAll,
     ForHooks,
     No,
 }
 
-impl Waits {
+impl WaitsFor {
     pub fn holds_for(self, member: &Member<'_>) -> bool {
         self == Self::ForAll || (self == Self::ForHooks && member.sync.is_hook)
     }
 }
 
 pub struct Step {
-    pub position: Position,
+    pub position: Wave,
     pub members: Vec<usize>,
-    pub waits: Waits,
+    pub waits: WaitsFor,
 }
 
 /// The order in which the objects of one step are applied.
@@ -91,12 +91,12 @@ pub fn defined_kind(crd: &Resource) -> String {
 }
 
 /// A Namespace and a CRD go in the step of the first object that uses them.
-fn move_up(members: &[Member<'_>], tasks: &mut [(Position, usize)]) {
-    let is_movable = |id: usize| matches!(members[id].resource.kind, Kind::Namespace | Kind::Crd);
+fn move_up(members: &[Member<'_>], tasks: &mut [(Wave, usize)]) {
+    let is_movable = |id: usize| matches!(members[id].resource.kind, Kind::Namespace | Kind::CustomResourceDefinition);
     if !tasks.iter().any(|(_, id)| is_movable(*id)) {
         return;
     }
-    let mut first_use: FxHashMap<&str, Position> = FxHashMap::default();
+    let mut first_use: FxHashMap<&str, Wave> = FxHashMap::default();
     for (position, id) in tasks.iter() {
         let member = &members[*id];
         for used in member.namespace.into_iter().chain(member.is_custom.then_some(&*member.resource.group_kind)) {
@@ -105,7 +105,11 @@ fn move_up(members: &[Member<'_>], tasks: &mut [(Position, usize)]) {
     }
     for (position, id) in tasks.iter_mut().filter(|(_, id)| is_movable(*id)) {
         let resource = members[*id].resource;
-        let provided = if resource.kind == Kind::Crd { defined_kind(resource) } else { resource.name.to_string() };
+        let provided = if resource.kind == Kind::CustomResourceDefinition {
+            defined_kind(resource)
+        } else {
+            resource.name.to_string()
+        };
         *position = first_use.get(provided.as_str()).map_or(*position, |first| (*first).min(*position));
     }
 }
@@ -113,11 +117,11 @@ fn move_up(members: &[Member<'_>], tasks: &mut [(Position, usize)]) {
 /// Also tells each member its first step and whether it is waited on.
 pub(super) fn build(members: &mut [Member<'_>]) -> Vec<Step> {
     let applied = members.iter().filter(|member| member.role == Role::Applied);
-    let mut tasks: Vec<(Position, usize)> = applied
-        .flat_map(|member| member.sync.phases().map(|phase| (Position { phase, wave: member.sync.wave }, member.id)))
+    let mut tasks: Vec<(Wave, usize)> = applied
+        .flat_map(|member| member.sync.phases().map(|phase| (Wave { phase, wave: member.sync.wave }, member.id)))
         .collect();
     move_up(members, &mut tasks);
-    let mut by_position: BTreeMap<Position, Vec<usize>> = BTreeMap::new();
+    let mut by_position: BTreeMap<Wave, Vec<usize>> = BTreeMap::new();
     for (position, id) in tasks {
         by_position.entry(position).or_default().push(id);
     }
@@ -129,9 +133,9 @@ pub(super) fn build(members: &mut [Member<'_>]) -> Vec<Step> {
     let mut steps = Vec::with_capacity(count);
     for (index, (position, ids)) in by_position.into_iter().enumerate() {
         let waits = match (index + 1 < count, ids.iter().any(|id| members[*id].sync.is_hook)) {
-            (false, false) => Waits::No,
-            (false, true) if !is_multi_step => Waits::ForHooks,
-            _ => Waits::ForAll,
+            (false, false) => WaitsFor::No,
+            (false, true) if !is_multi_step => WaitsFor::ForHooks,
+            _ => WaitsFor::ForAll,
         };
         for id in &ids {
             let member = &mut members[*id];

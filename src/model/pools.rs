@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::Cluster;
-use crate::facts::PoolKind;
+use crate::knowledge::PoolKind;
 use crate::manifest::Resource;
 use crate::manifest::selector::{self, Selector};
 use crate::yaml::Node;
@@ -25,7 +25,7 @@ pub struct Misfit<'a> {
 /// `None` for what is no range, such as a placeholder.
 fn range(block: Node<'_>) -> Option<(IpAddr, IpAddr)> {
     let address = |text: &str| text.trim().parse::<IpAddr>().ok();
-    if let Some(start) = block.get("start").name() {
+    if let Some(start) = block.get("start").non_empty_str() {
         return address(&start).zip(address(&block.get("stop").or(block.get("start")).text()));
     }
     let text = block.get("cidr").or(block).text();

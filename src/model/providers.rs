@@ -7,14 +7,14 @@ use super::index::{self, Entry, Index};
 use super::needs::Need;
 use super::storage::{self};
 use super::{App, Member};
-use crate::facts::{self, Condition, Facts};
+use crate::knowledge::{self, Condition, Knowledge};
 use crate::limits;
 use crate::manifest::{Kind, Resource};
 use crate::text::wildcard_matches;
 use crate::yaml::Node;
 
 /// Names from one template; more would be a list gone wrong.
-const MOST_NAMES: usize = 1000;
+const MAX_NAMES: usize = 1000;
 /// The name under which the default StorageClass is provided and needed.
 pub(super) const DEFAULT_CLASS: &str = "(default)";
 
@@ -49,7 +49,7 @@ fn expand(template: &str, root: Node<'_>) -> Vec<String> {
         .map(|path| {
             root.select(path)
                 .into_iter()
-                .filter_map(Node::name)
+                .filter_map(Node::non_empty_str)
                 .filter(|name| name.len() <= limits::NAME_CHARACTERS)
                 .collect::<Vec<_>>()
         })
@@ -59,21 +59,21 @@ fn expand(template: &str, root: Node<'_>) -> Vec<String> {
         .iter()
         .flatten()
         .flat_map(|value| endings.iter().map(move |ending| format!("{before}{value}{ending}")))
-        .take(MOST_NAMES)
+        .take(MAX_NAMES)
         .collect()
 }
 
 /// The kind under which an object is looked up. A cloud's Secret or Role, or Istio's Gateway, only
 /// shares its name with the kind that references mean, so it goes by its group too.
 pub fn listed_kind(resource: &Resource) -> &str {
-    let (kubernetes, kind) = (facts::kubernetes(), resource.kind_name());
+    let (kubernetes, kind) = (knowledge::kubernetes(), resource.kind_name());
     let is_namesake = resource.kind == Kind::Other
         && !kubernetes.is_built_in(resource.group())
         && (matches!(kind, "Gateway" | "Role" | "StorageClass") || kubernetes.is_core_kind(kind));
     if is_namesake { &resource.group_kind } else { kind }
 }
 
-pub(super) fn provided_by<'a>(resource: &'a Resource, facts: &'a Facts) -> impl Iterator<Item = Provided<'a>> {
+pub(super) fn provided_by<'a>(resource: &'a Resource, knowledge: &'a Knowledge) -> impl Iterator<Item = Provided<'a>> {
     let (root, kind) = (resource.root(), listed_kind(resource));
     let itself = Provided { kind, name: resource.name.as_str().into(), everywhere: is_cluster_scoped(kind) };
     let mut made = Vec::new();
@@ -84,7 +84,7 @@ pub(super) fn provided_by<'a>(resource: &'a Resource, facts: &'a Facts) -> impl 
         let claims = storage::template_claims(resource).map(|(name, _)| name.into());
         made.extend(claims.map(|name| Provided { kind: "PersistentVolumeClaim", name, everywhere: false }));
     }
-    for row in facts.producers().filter(|row| wildcard_matches(&row.kind, &resource.group_kind)) {
+    for row in knowledge.producers().filter(|row| wildcard_matches(&row.kind, &resource.group_kind)) {
         if (row.when.is_empty() || holds(&row.when, root)) && !holds(&row.unless, root) {
             made.extend(row.names.iter().flat_map(|name| expand(name, root)).map(|name| Provided {
                 kind: &row.makes,

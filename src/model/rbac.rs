@@ -23,7 +23,7 @@ impl<'m, 'a> Grants<'m, 'a> {
             let [reference, subjects] = binding.resource.root().get_each(["roleRef", "subjects"]);
             let role = app.find(&reference.get("kind").text(), &reference.get("name").text(), binding.namespace);
             entries.extend(subjects.items().filter(|subject| subject.get("kind").is(ACCOUNT)).map(|subject| {
-                let namespace = subject.get("namespace").name().or(binding.namespace.map(Into::into));
+                let namespace = subject.get("namespace").non_empty_str().or(binding.namespace.map(Into::into));
                 Entry::new(ACCOUNT, subject.get("name").text(), namespace, Grant { binding, role })
             }));
         }
@@ -52,7 +52,8 @@ pub fn writes_status(role: &Resource, group: &str, plural: &str) -> bool {
 impl App<'_> {
     /// A kind's name in API paths and RBAC rules.
     pub fn plural(&self, resource: &Resource) -> String {
-        let by_crd = self.cluster.crd(&resource.group_kind).and_then(|crd| crd.spec().at("names.plural").name());
+        let by_crd =
+            self.cluster.crd(&resource.group_kind).and_then(|crd| crd.spec().at("names.plural").non_empty_str());
         by_crd.map(Into::into).unwrap_or_else(|| match resource.kind_name().to_lowercase() {
             kind if kind == "endpoints" => kind,
             kind if kind.ends_with(['s', 'x']) || kind.ends_with("ch") => kind + "es",

@@ -30,7 +30,7 @@ impl<'a> App<'a> {
                 (self.cluster.address_servers(resource, member.namespace)?, resource.spec().get("type"))
             }
             Kind::Ingress => (self.cluster.ingress_servers(resource)?, super::ingress::class_field(resource)),
-            Kind::Claim => {
+            Kind::PersistentVolumeClaim => {
                 (self.cluster.volume_servers(resource)?, super::storage::Claim(resource.root()).class_field())
             }
             _ => return None,

@@ -8,15 +8,15 @@ use super::evidence::{Evidence, Seen};
 use super::installed::{Installed, Sign};
 use super::servers::Servers;
 use super::{Cluster, Provenance, index};
-use crate::facts::BindingMode;
+use crate::knowledge::BindingMode;
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
 use crate::{limits, text};
 
 /// Of a StatefulSet's claims, the names of about this many are worked out: those of its first replicas.
-const MOST_CLAIMS: i64 = 128;
+const MAX_CLAIMS: i64 = 128;
 /// Among more volumes than this, one is taken to be in time, which keeps the cost linear.
-const MOST_VOLUMES: usize = 100;
+const MAX_VOLUMES: usize = 100;
 const DEFAULT_MARKERS: [&str; 2] =
     ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
 
@@ -55,7 +55,7 @@ impl<'a> Claim<'a> {
     }
 
     pub fn names_its_volume(self) -> bool {
-        self.0.at("spec.volumeName").name().is_some()
+        self.0.at("spec.volumeName").non_empty_str().is_some()
     }
 }
 
@@ -63,7 +63,7 @@ impl<'a> Claim<'a> {
 pub fn template_claims(resource: &Resource) -> impl Iterator<Item = (String, Claim<'_>)> {
     let spec = resource.spec();
     let templates = spec.get("volumeClaimTemplates");
-    let most = (MOST_CLAIMS / templates.items().count().max(1) as i64).max(1);
+    let most = (MAX_CLAIMS / templates.items().count().max(1) as i64).max(1);
     templates.items().flat_map(move |template| {
         let first = spec.at("ordinals.start").int().unwrap_or(0);
         let replicas = spec.get("replicas").int().unwrap_or(1).clamp(1, most);
@@ -223,7 +223,10 @@ impl<'a> Cluster<'a> {
         let [given, written] = self.possible().map(|evidence| evidence.named(&reservation_key(&claim.name)));
         let reservations = |volumes: &'a [Seen]| {
             volumes.iter().map(|volume| volume.resource.spec().get("claimRef")).filter(move |reference| {
-                reference.get("namespace").name().is_some_and(|wanted| index::may_be_same(Some(&wanted), namespace))
+                reference
+                    .get("namespace")
+                    .non_empty_str()
+                    .is_some_and(|wanted| index::may_be_same(Some(&wanted), namespace))
             })
         };
         Claim(claim.root()).names_its_volume()
@@ -231,7 +234,7 @@ impl<'a> Cluster<'a> {
             || self.has_already("PersistentVolumeClaim", &claim.name, namespace)
             || reservations(given).next().is_some()
             // In the cluster a uid may be that of the live claim. In a manifest it cannot be that of a new one.
-            || reservations(written).any(|reference| reference.get("uid").name().is_none())
+            || reservations(written).any(|reference| reference.get("uid").non_empty_str().is_none())
     }
 
     /// The volumes for a claim that no provisioner serves. `None` if one may.
@@ -245,8 +248,8 @@ impl<'a> Cluster<'a> {
         };
         let keys = [volume_class_key(&claim.class_name().unwrap_or_default()), reservation_key(&resource.name)];
         let volumes = self.possible().into_iter().flat_map(|evidence| keys.iter().flat_map(|key| evidence.named(key)));
-        let objects: Vec<&Resource> = volumes.map(|seen| &*seen.resource).take(MOST_VOLUMES + 1).collect();
-        (objects.len() <= MOST_VOLUMES).then_some(Servers { objects, are_all })
+        let objects: Vec<&Resource> = volumes.map(|seen| &*seen.resource).take(MAX_VOLUMES + 1).collect();
+        (objects.len() <= MAX_VOLUMES).then_some(Servers { objects, are_all })
     }
 
     /// Whether a PersistentVolume in sight has the class that a claim asks for.
@@ -267,6 +270,6 @@ fn volume_class_key(class: &str) -> String {
 
 /// The keys under which a PersistentVolume is looked up.
 pub(super) fn volume_keys(volume: &Resource) -> Vec<String> {
-    let reserved = volume.spec().at("claimRef.name").name().map(|claim| reservation_key(&claim));
+    let reserved = volume.spec().at("claimRef.name").non_empty_str().map(|claim| reservation_key(&claim));
     reserved.into_iter().chain([volume_class_key(&Claim(volume.root()).class_name().unwrap_or_default())]).collect()
 }

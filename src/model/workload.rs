@@ -1,6 +1,6 @@
 //! Objects that run pods: whether they start any, and how long those may take.
 
-use crate::facts::{Facts, Starts, WorkloadKind};
+use crate::knowledge::{Knowledge, Starts, WorkloadKind};
 use crate::manifest::pod::PodTemplate;
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
@@ -60,19 +60,19 @@ pub struct StartUp<'a> {
 }
 
 impl<'a> Workload<'a> {
-    pub fn of(resource: &'a Resource, facts: &'a Facts) -> Option<Self> {
-        let row = facts.workload(&resource.group_kind)?;
+    pub fn of(resource: &'a Resource, knowledge: &'a Knowledge) -> Option<Self> {
+        let row = knowledge.workload(&resource.group_kind)?;
         Some(Self {
             row,
             resource,
-            pod: Self::pod_of(resource, facts),
+            pod: Self::pod_of(resource, knowledge),
             pod_owner: resource,
             start: Start::of(resource, row),
         })
     }
 
-    pub fn pod_of(resource: &'a Resource, facts: &Facts) -> Option<PodTemplate<'a>> {
-        PodTemplate::new(resource.at(facts.workload(&resource.group_kind)?.template.as_ref()?))
+    pub fn pod_of(resource: &'a Resource, knowledge: &Knowledge) -> Option<PodTemplate<'a>> {
+        PodTemplate::new(resource.at(knowledge.workload(&resource.group_kind)?.template.as_ref()?))
     }
 
     pub fn is_long_running(self) -> bool {

@@ -9,7 +9,7 @@ use miette::{
 };
 
 use super::Style;
-use crate::finding::Label;
+use crate::manifest::Label;
 use crate::text;
 
 /// Labels this many lines apart, or fewer, share an excerpt.

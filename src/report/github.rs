@@ -2,8 +2,8 @@
 
 use super::{PROBLEM_ID, summary};
 use crate::analyze::Analysis;
-use crate::finding::Severity;
-use crate::source::Location;
+use crate::catalog::Severity;
+use crate::span::Location;
 use crate::text;
 
 /// The runner obeys `::` at the start of a line and `##[` anywhere, in whatever a step prints.
@@ -45,10 +45,10 @@ fn command(severity: Severity, title: &str, location: Option<&Location>, words: 
 pub fn render(analysis: &Analysis) -> String {
     // Only ten of each level are shown.
     let findings = super::worst_first(&analysis.findings);
-    let problems = analysis
-        .problems
+    let errors = analysis
+        .errors
         .iter()
-        .map(|problem| command(Severity::Error, PROBLEM_ID, problem.location.as_ref(), &problem.message));
+        .map(|error| command(Severity::Error, PROBLEM_ID, error.location.as_ref(), &error.message));
     let commands = findings.iter().map(|finding| {
         command(
             finding.severity,
@@ -63,5 +63,5 @@ pub fn render(analysis: &Analysis) -> String {
         summary::asides(analysis, findings.len()),
         summary::coverage(analysis).0
     );
-    problems.chain(commands).chain([total]).collect()
+    errors.chain(commands).chain([total]).collect()
 }

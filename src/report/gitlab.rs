@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::PROBLEM_ID;
 use crate::analyze::Analysis;
 use crate::finding::stable_hash;
-use crate::source::Location;
+use crate::span::Location;
 
 pub fn render(analysis: &Analysis) -> String {
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
@@ -22,12 +22,10 @@ pub fn render(analysis: &Analysis) -> String {
         })
     };
     let mut entries: Vec<Value> = Vec::new();
-    for (problem, location) in
-        analysis.problems.iter().filter_map(|problem| Some((problem, problem.location.as_ref()?)))
-    {
+    for (error, location) in analysis.errors.iter().filter_map(|error| Some((error, error.location.as_ref()?))) {
         entries.push(entry(
             PROBLEM_ID,
-            &problem.message,
+            &error.message,
             stable_hash(&[PROBLEM_ID, &location.file.path]),
             "blocker",
             location,

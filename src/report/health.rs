@@ -5,48 +5,48 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use super::json::WireResource;
-use crate::finding::Severity;
-use crate::health::live::{Judged, Judgement, application_health};
-use crate::health::{Health, Verdict};
+use crate::catalog::Severity;
+use crate::health::live::{Assessment, ResourceHealth, application_health};
+use crate::health::{Health, HealthStatus};
 use crate::text;
 
 const HOW_TO_SUPPLY: &str = "Argo CD bundles a script for each kind that is not judged, and synclint ships none. Pass `--checks DIR`, where DIR is `resource_customizations` in a checkout of argoproj/argo-cd.";
 const WIDEST_NAME: usize = 48;
 
-fn is_unjudged(judged: &Judged<'_>) -> bool {
-    matches!(judged.judgement, Judgement::NeedsScript) && judged.left_out.is_none()
+fn is_unjudged(assessed: &ResourceHealth<'_>) -> bool {
+    matches!(assessed.assessment, Assessment::NeedsScript) && assessed.left_out.is_none()
 }
 
-pub fn table(judged: &[Judged<'_>], style: Style) -> String {
-    let name = |judged: &Judged<'_>| text::one_line(&judged.resource.to_string()).into_owned();
-    let widest = judged.iter().map(|judged| name(judged).width()).max().unwrap_or(0).clamp(8, WIDEST_NAME);
+pub fn table(assessed: &[ResourceHealth<'_>], style: Style) -> String {
+    let name = |assessed: &ResourceHealth<'_>| text::one_line(&assessed.resource.to_string()).into_owned();
+    let widest = assessed.iter().map(|assessed| name(assessed).width()).max().unwrap_or(0).clamp(8, WIDEST_NAME);
     let mut report =
         format!("{}\n", style.bold(&format!("{:<widest$}  {:<11}  {:<8}  REASON", "RESOURCE", "STATUS", "CHECK")));
-    for judged in judged {
-        let (status, reason) = match &judged.judgement {
-            Judgement::Judged(Verdict { health: Health::Empty, .. }) => (
+    for assessed in assessed {
+        let (status, reason) = match &assessed.assessment {
+            Assessment::Assessed(HealthStatus { health: Health::Empty, .. }) => (
                 style.health(Health::Empty, "(empty)    "),
                 "the check returned nothing; that looks green, and never releases a wave",
             ),
-            Judgement::Judged(Verdict { health, message }) => {
+            Assessment::Assessed(HealthStatus { health, message }) => {
                 (style.health(*health, &format!("{:<11}", health.name())), message.as_str())
             }
-            Judgement::Invisible => (style.dim("-          "), ""),
-            Judgement::NeedsScript => (style.severity(Severity::Warning, "not judged "), "needs Argo CD's own script"),
+            Assessment::Invisible => (style.dim("-          "), ""),
+            Assessment::NeedsScript => (style.severity(Severity::Warning, "not judged "), "needs Argo CD's own script"),
         };
-        let reason = judged.left_out.map(|why| format!("(left out: {why}) ")).unwrap_or_default()
+        let reason = assessed.left_out.map(|why| format!("(left out: {why}) ")).unwrap_or_default()
             + &text::one_line(reason.trim());
         let lead = format!(
             "{}{}  {status}  {:<8}  ",
-            name(judged),
-            " ".repeat(widest.saturating_sub(name(judged).width())),
-            judged.check.name()
+            name(assessed),
+            " ".repeat(widest.saturating_sub(name(assessed).width())),
+            assessed.check.name()
         );
         report += style.block(&lead, (widest + 25).min(style.width.saturating_sub(24)), &reason).trim_end();
         report.push('\n');
     }
-    let (health, causes) = application_health(judged);
-    let unjudged = judged.iter().filter(|judged| is_unjudged(judged)).count();
+    let (health, causes) = application_health(assessed);
+    let unjudged = assessed.iter().filter(|assessed| is_unjudged(assessed)).count();
     let because = if causes.is_empty() { String::new() } else { format!(", because of {}", text::list(causes, 8)) };
     let without =
         if unjudged == 0 { String::new() } else { format!(", with {} not judged", text::count(unjudged, "resource")) };
@@ -59,25 +59,25 @@ pub fn table(judged: &[Judged<'_>], style: Style) -> String {
     report
 }
 
-pub fn json(judged: &[Judged<'_>]) -> String {
-    let (health, causes) = application_health(judged);
+pub fn json(assessed: &[ResourceHealth<'_>]) -> String {
+    let (health, causes) = application_health(assessed);
     let named = |resource: &crate::manifest::Resource| json!(WireResource::from(&resource.resource_name()));
-    let resource = |judged: &Judged<'_>| {
-        let (status, message) = match &judged.judgement {
-            Judgement::Judged(verdict) => (Some(verdict.health.name()), verdict.message.as_str()),
-            Judgement::Invisible => (None, ""),
-            Judgement::NeedsScript => (None, HOW_TO_SUPPLY),
+    let resource = |assessed: &ResourceHealth<'_>| {
+        let (status, message) = match &assessed.assessment {
+            Assessment::Assessed(verdict) => (Some(verdict.health.name()), verdict.message.as_str()),
+            Assessment::Invisible => (None, ""),
+            Assessment::NeedsScript => (None, HOW_TO_SUPPLY),
         };
-        let mut row = named(judged.resource);
-        let fields = json!({"status": status, "message": message, "check": judged.check.name(), "judged": !matches!(judged.judgement, Judgement::NeedsScript), "leftOut": judged.left_out});
+        let mut row = named(assessed.resource);
+        let fields = json!({"status": status, "message": message, "check": assessed.check.name(), "judged": !matches!(assessed.assessment, Assessment::NeedsScript), "leftOut": assessed.left_out});
         row.as_object_mut().into_iter().for_each(|row| row.extend(fields.as_object().cloned().unwrap_or_default()));
         row
     };
     super::pretty_json(&json!({
         "version": 1,
         "health": health.name(),
-        "certain": !judged.iter().any(is_unjudged),
+        "certain": !assessed.iter().any(is_unjudged),
         "causes": causes.into_iter().map(named).collect::<Value>(),
-        "resources": judged.iter().map(resource).collect::<Value>(),
+        "resources": assessed.iter().map(resource).collect::<Value>(),
     }))
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Style;
-use crate::finding::Severity;
-use crate::health::Verdict;
+use crate::catalog::Severity;
+use crate::health::HealthStatus;
 use crate::text;
 
 /// One case of a `health_test.yaml`.
@@ -14,7 +14,7 @@ pub struct TestResult {
     /// Compared only where the test gives one.
     pub expected_message: Option<String>,
     /// Or why the case could not be run.
-    pub actual: Result<Verdict, String>,
+    pub actual: Result<HealthStatus, String>,
 }
 
 impl TestResult {

@@ -5,20 +5,21 @@ use rayon::prelude::*;
 use super::merge::{self, Cause};
 use super::{Style, excerpt, summary};
 use crate::analyze::Analysis;
-use crate::finding::{Label, Severity};
+use crate::catalog::Severity;
 use crate::fleet::Grouping;
+use crate::manifest::Label;
 use crate::text;
 
 /// Past this, a terminal is no place to read them.
-const MOST_SHOWN: usize = 500;
-const MOST_LABELS: usize = 6;
+const MAX_SHOWN: usize = 500;
+const MAX_LABELS: usize = 6;
 
 pub fn render(analysis: &Analysis, style: Style) -> String {
     let mut report = String::new();
-    for (problem, location) in
-        analysis.problems.iter().filter_map(|problem| Some((problem, problem.location.clone()?))).take(MOST_SHOWN)
+    for (error, location) in
+        analysis.errors.iter().filter_map(|error| Some((error, error.location.clone()?))).take(MAX_SHOWN)
     {
-        report += &heading(style, Severity::Error, "error", &problem.message);
+        report += &heading(style, Severity::Error, "error", &error.message);
         report += &(excerpt::draw(&[&Label { location, message: String::new(), resource: None }], style) + "\n");
     }
     let causes = merge::by_cause(&analysis.findings);
@@ -26,12 +27,12 @@ pub fn render(analysis: &Analysis, style: Style) -> String {
         matches!(application.grouping, Grouping::Application | Grouping::Kustomization | Grouping::Chart)
     });
     // The first place in a file costs a count of its lines.
-    report.par_extend(causes.par_iter().take(MOST_SHOWN).with_max_len(1).map(|cause| match cause.lead.severity {
+    report.par_extend(causes.par_iter().take(MAX_SHOWN).with_max_len(1).map(|cause| match cause.lead.severity {
         Severity::Note => note(cause, style),
         _ => in_full(cause, names_application, style),
     }));
-    if causes.len() > MOST_SHOWN {
-        report += &format!("{} are not shown; `--format short` lists them all.\n", causes.len() - MOST_SHOWN);
+    if causes.len() > MAX_SHOWN {
+        report += &format!("{} are not shown; `--format short` lists them all.\n", causes.len() - MAX_SHOWN);
     }
     if !report.is_empty() && !report.ends_with("\n\n") {
         report.push('\n');
@@ -59,7 +60,7 @@ fn in_full(cause: &Cause<'_>, names_application: bool, style: Style) -> String {
     let finding = cause.lead;
     let mut text = heading(style, finding.severity, &super::tag(finding), &finding.title);
     text += &excerpt::draw(
-        &std::iter::once(&finding.primary).chain(&finding.related).take(MOST_LABELS).collect::<Vec<_>>(),
+        &std::iter::once(&finding.primary).chain(&finding.related).take(MAX_LABELS).collect::<Vec<_>>(),
         style,
     );
     let fix = finding
@@ -82,18 +83,18 @@ fn in_full(cause: &Cause<'_>, names_application: bool, style: Style) -> String {
 }
 
 fn closing(analysis: &Analysis, causes: &[Cause<'_>], style: Style) -> String {
-    if analysis.applications.is_empty() && analysis.tally.files == 0 {
+    if analysis.applications.is_empty() && analysis.stats.files == 0 {
         return String::new();
     }
     let (coverage, reasons) = summary::coverage(analysis);
     let mut text = style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
     reasons.iter().for_each(|reason| text += &style.block("  - ", 4, &text::one_line(reason)));
     summary::notices(analysis).iter().for_each(|notice| text += &style.block("", 0, &text::one_line(notice)));
-    let problems = summary::problems(analysis).map(|words| style.severity(Severity::Error, &words));
+    let errors = summary::errors(analysis).map(|words| style.severity(Severity::Error, &words));
     let counts = summary::counts(causes.iter().map(|cause| cause.lead.severity))
         .into_iter()
         .map(|(severity, words)| style.severity(severity, &words));
-    let verdict = match problems.into_iter().chain(counts).collect::<Vec<_>>() {
+    let verdict = match errors.into_iter().chain(counts).collect::<Vec<_>>() {
         none if none.is_empty() => style.good("No findings"),
         some => format!("Found {}", some.join(", ")),
     };

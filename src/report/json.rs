@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use crate::analyze::Analysis;
-use crate::finding::{Finding, ResourceName, Severity};
-use crate::source::Location;
+use crate::catalog::Severity;
+use crate::finding::Finding;
+use crate::manifest::ResourceName;
+use crate::span::Location;
 use crate::triage::baseline::BaselineEntry;
 
 #[derive(Serialize)]
@@ -149,9 +151,9 @@ impl<'a> From<&'a Finding> for WireFinding<'a> {
 
 pub(super) fn errors(analysis: &Analysis) -> Vec<WireError<'_>> {
     analysis
-        .problems
+        .errors
         .iter()
-        .map(|problem| WireError { message: &problem.message, location: problem.location.as_ref().map(Into::into) })
+        .map(|error| WireError { message: &error.message, location: error.location.as_ref().map(Into::into) })
         .collect()
 }
 
@@ -175,10 +177,10 @@ pub fn render(analysis: &Analysis) -> String {
         findings: analysis.findings.iter().map(Into::into).collect(),
         errors: errors(analysis),
         coverage: coverage(analysis),
-        notices: &analysis.tally.notices,
+        notices: &analysis.stats.notices,
         stale_baseline: &analysis.stale,
         summary: Summary {
-            files: analysis.tally.files,
+            files: analysis.stats.files,
             resources: analysis.applications.iter().map(|application| application.resources).sum(),
             applications: analysis.applications.len(),
             errors: with(Severity::Error),
@@ -186,7 +188,7 @@ pub fn render(analysis: &Analysis) -> String {
             notes: with(Severity::Note),
             suppressed: analysis.suppressed,
             known: analysis.known.len(),
-            passed_over: analysis.tally.passed_over,
+            passed_over: analysis.stats.passed_over,
         },
     })
 }

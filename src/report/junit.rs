@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::PROBLEM_ID;
 use super::markup::escaped;
 use crate::analyze::Analysis;
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::fleet::Coverage;
 
 struct Case {
@@ -31,10 +31,10 @@ fn attributes<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
 
 pub fn render(analysis: &Analysis) -> String {
     let mut suites: BTreeMap<&str, Vec<Case>> = BTreeMap::new();
-    for problem in &analysis.problems {
+    for error in &analysis.errors {
         suites.entry("synclint").or_default().push(Case {
             name: PROBLEM_ID.to_owned(),
-            outcome: Some(("error", problem.message.clone(), problem.to_string())),
+            outcome: Some(("error", error.message.clone(), error.to_string())),
         });
     }
     for finding in &analysis.findings {

@@ -91,21 +91,21 @@ fn fitted(parts: impl ExactSizeIterator<Item = String>, room: usize) -> String {
 
 pub fn render(analysis: &Analysis) -> String {
     let causes = merge::by_cause(&analysis.findings);
-    let problems = summary::problems(analysis);
-    let counts: Vec<String> = problems
+    let errors = summary::errors(analysis);
+    let counts: Vec<String> = errors
         .into_iter()
         .chain(summary::counts(causes.iter().map(|cause| cause.lead.severity)).into_iter().map(|(_, words)| words))
         .collect();
-    let problems = analysis.problems.iter().map(|problem| format!("**Problem:** {}\n\n", prose(&problem.to_string())));
-    let (coverage, mut remarks) = summary::coverage(analysis);
-    remarks.extend(summary::notices(analysis));
+    let errors = analysis.errors.iter().map(|error| format!("**Problem:** {}\n\n", prose(&error.to_string())));
+    let (coverage, mut assumptions) = summary::coverage(analysis);
+    assumptions.extend(summary::notices(analysis));
     format!(
         "## synclint: {}{}\n\n{}{}---\n\n{} {coverage}\n\n{}",
         if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") },
         summary::asides(analysis, causes.len()),
-        fitted(problems, ROOM_FOR_PROBLEMS),
+        fitted(errors, ROOM_FOR_PROBLEMS),
         fitted(causes.iter().map(entry), ROOM_FOR_FINDINGS),
         prose(&summary::checked(analysis)),
-        fitted(remarks.iter().map(|line| format!("- {}\n", paragraph(line))), ROOM_FOR_REMARKS)
+        fitted(assumptions.iter().map(|line| format!("- {}\n", paragraph(line))), ROOM_FOR_REMARKS)
     )
 }

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 use super::summary;
 use crate::analyze::Analysis;
 use crate::catalog::PAGES;
-use crate::finding::{Finding, Label};
-use crate::source::Location;
+use crate::finding::Finding;
+use crate::manifest::Label;
+use crate::span::Location;
 
 /// GitHub refuses a run with more.
-const MOST_RESULTS: usize = 25_000;
+const MAX_RESULTS: usize = 25_000;
 
 /// The standard gives braces and brackets a meaning in a message.
 fn literal(text: &str) -> String {
@@ -80,13 +81,13 @@ pub fn render(analysis: &Analysis) -> String {
             "properties": {"precision": if page.severity() == "error" { "high" } else { "medium" }},
         })
     });
-    let problems = analysis.problems.iter().map(|problem| {
+    let errors = analysis.errors.iter().map(|error| {
         let locations: Value =
-            problem.location.iter().map(|location| json!({"physicalLocation": physical(location)})).collect();
-        json!({"level": "error", "message": {"text": literal(&problem.message)}, "locations": locations})
+            error.location.iter().map(|location| json!({"physicalLocation": physical(location)})).collect();
+        json!({"level": "error", "message": {"text": literal(&error.message)}, "locations": locations})
     });
     let (coverage, reasons) = summary::coverage(analysis);
-    let left_out = analysis.findings.len().saturating_sub(MOST_RESULTS);
+    let left_out = analysis.findings.len().saturating_sub(MAX_RESULTS);
     let notes = std::iter::once(coverage)
         .chain(
             (left_out > 0)
@@ -101,8 +102,8 @@ pub fn render(analysis: &Analysis) -> String {
         "runs": [{
             "tool": {"driver": {"name": "synclint", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()}},
             "columnKind": "utf16CodeUnits",
-            "invocations": [{"executionSuccessful": analysis.problems.is_empty(), "toolExecutionNotifications": problems.chain(notes).collect::<Value>()}],
-            "results": super::worst_first(&analysis.findings).into_iter().take(MOST_RESULTS).map(result).collect::<Value>(),
+            "invocations": [{"executionSuccessful": analysis.errors.is_empty(), "toolExecutionNotifications": errors.chain(notes).collect::<Value>()}],
+            "results": super::worst_first(&analysis.findings).into_iter().take(MAX_RESULTS).map(result).collect::<Value>(),
         }],
     }))
 }

@@ -2,19 +2,17 @@
 
 use super::{Style, summary};
 use crate::analyze::Analysis;
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::text::one_line;
 
 pub fn render(analysis: &Analysis, style: Style) -> String {
     let mut report = String::new();
-    for (problem, location) in
-        analysis.problems.iter().filter_map(|problem| Some((problem, problem.location.as_ref()?)))
-    {
+    for (error, location) in analysis.errors.iter().filter_map(|error| Some((error, error.location.as_ref()?))) {
         report += &format!(
             "{}: {}: {}\n",
             style.bold(&location.to_string()),
             style.severity(Severity::Error, "error"),
-            one_line(&problem.message)
+            one_line(&error.message)
         );
     }
     let shares_lines = analysis

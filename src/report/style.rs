@@ -1,6 +1,6 @@
 //! Colour and width on a terminal. All text passes through here, and is made inert on the way.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::text;
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::analyze::{Analysis, ApplicationSummary};
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::fleet::{Coverage, Grouping};
 use crate::text::{self, count};
 
-const MOST_REASONS: usize = 6;
+const MAX_REASONS: usize = 6;
 
 pub fn checked(analysis: &Analysis) -> String {
     let resources: usize = analysis.applications.iter().map(|application| application.resources).sum();
@@ -29,7 +29,7 @@ pub fn checked(analysis: &Analysis) -> String {
         how if how.is_empty() => how,
         how => format!(", grouped by {how}{}", if is_guess { " (a guess; see --app-per)" } else { "" }),
     };
-    let passed_over = match analysis.tally.passed_over {
+    let passed_over = match analysis.stats.passed_over {
         0 => String::new(),
         others => format!(
             " Passed over {} that {} no manifest.",
@@ -40,7 +40,7 @@ pub fn checked(analysis: &Analysis) -> String {
     format!(
         "Checked {} from {} in {}{how}.{passed_over}",
         count(resources, "resource"),
-        count(analysis.tally.files, "file"),
+        count(analysis.stats.files, "file"),
         count(analysis.applications.len(), "application")
     )
 }
@@ -84,10 +84,10 @@ pub fn coverage(analysis: &Analysis) -> (String, Vec<String>) {
         ),
         several => format!("{}: {reason}", text::list(several.iter().map(|application| &application.name), 2)),
     };
-    let mut reasons: Vec<String> = by_reason.iter().take(MOST_REASONS).map(describe).collect();
+    let mut reasons: Vec<String> = by_reason.iter().take(MAX_REASONS).map(describe).collect();
     reasons.extend(
-        (by_reason.len() > MOST_REASONS)
-            .then(|| format!("{} in `--format json`", count(by_reason.len() - MOST_REASONS, "more reason"))),
+        (by_reason.len() > MAX_REASONS)
+            .then(|| format!("{} in `--format json`", count(by_reason.len() - MAX_REASONS, "more reason"))),
     );
     (line, reasons)
 }
@@ -102,12 +102,12 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
             text::list(stale, 5)
         )
     });
-    analysis.tally.notices.iter().cloned().chain(stale).collect()
+    analysis.stats.notices.iter().cloned().chain(stale).collect()
 }
 
 /// "2 problems with the input", if there are any.
-pub fn problems(analysis: &Analysis) -> Option<String> {
-    (!analysis.problems.is_empty()).then(|| format!("{} with the input", count(analysis.problems.len(), "problem")))
+pub fn errors(analysis: &Analysis) -> Option<String> {
+    (!analysis.errors.is_empty()).then(|| format!("{} with the input", count(analysis.errors.len(), "problem")))
 }
 
 /// "1 error, 2 warnings", worst first; empty if there are none.

@@ -1,14 +1,14 @@
 //! A Job whose command never ends. One rule reports the hooks, and another the rest.
 
-use super::{Draft, Reporter};
-use crate::finding::Severity;
+use super::{FindingBuilder, Reporter};
+use crate::catalog::Severity;
 use crate::manifest::command;
 use crate::model::{Member, Symptom};
 
 /// Tells whether the Job is such a one. It is only a warning, since another container may end the command.
 pub fn report(job: &Member<'_>, out: &mut Reporter<'_, '_>) -> bool {
     let Some(command) = job.started_pod().and_then(|pod| command::endless_in(pod.spec)) else { return false };
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Warning,
         format!("{job} seems never to end, but Argo CD waits for it to finish"),
         job.resource.label(command, "never exits"),

@@ -17,11 +17,11 @@ mod blind_spots {
 }
 mod health_checks {
     pub mod error;
-    pub mod examined;
     pub mod key;
     pub mod never_healthy;
     pub mod premature;
     pub mod stale;
+    pub mod tested;
 }
 mod mistakes {
     pub mod duplicate_resource;
@@ -58,7 +58,7 @@ mod workloads {
     pub mod progress_deadline_too_short;
 }
 
-use reporter::{Draft, Reporter};
+use reporter::{FindingBuilder, Reporter};
 pub use reporter::{Impact, Results};
 
 use crate::limits::Allowance;

@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::health_checks::examined::{self, Examined};
-use crate::finding::{Change, Edit, Effect, Finding, Fix, Label, Severity};
+use super::health_checks::tested::{self, TestedCheck};
+use crate::catalog::Severity;
+use crate::finding::{Change, Edit, Effect, Finding, Fix};
 use crate::health::Health;
 use crate::limits::Allowance;
+use crate::manifest::Label;
 use crate::model::{App, Member, Outcome, Provenance, Role, Stage, Symptom};
 use crate::yaml::Node;
 
@@ -26,7 +28,7 @@ pub struct Results {
     pub impacts: Vec<Impact>,
 }
 
-pub struct Draft {
+pub struct FindingBuilder {
     severity: Severity,
     title: String,
     primary: Label,
@@ -38,7 +40,7 @@ pub struct Draft {
     fix: Option<Fix>,
 }
 
-impl Draft {
+impl FindingBuilder {
     /// The finding is about the resource that `primary` names.
     pub fn new(severity: Severity, title: impl Into<String>, primary: Label) -> Self {
         Self {
@@ -60,7 +62,7 @@ impl Draft {
     }
 
     /// Points at the object that a cluster fact came from, if it came from one.
-    pub fn resting_on(self, provenance: &Provenance, message: &str) -> Self {
+    pub fn with_provenance(self, provenance: &Provenance, message: &str) -> Self {
         self.related(provenance.label.clone().map(|label| Label { message: message.to_owned(), ..label }))
     }
 
@@ -102,7 +104,7 @@ pub struct Reporter<'r, 'a> {
     allowance: &'r Allowance,
     pub(super) rule: &'static str,
     pub(super) results: Results,
-    examined: OnceCell<Rc<[Examined<'a>]>>,
+    examined: OnceCell<Rc<[TestedCheck<'a>]>>,
 }
 
 impl<'r, 'a> Reporter<'r, 'a> {
@@ -111,8 +113,8 @@ impl<'r, 'a> Reporter<'r, 'a> {
     }
 
     /// The application's own health checks, tried once for all the rules about them.
-    pub fn examined_checks(&self) -> Rc<[Examined<'a>]> {
-        Rc::clone(self.examined.get_or_init(|| examined::examine_all(self.app).into()))
+    pub fn tested_checks(&self) -> Rc<[TestedCheck<'a>]> {
+        Rc::clone(self.examined.get_or_init(|| tested::test_all(self.app).into()))
     }
 
     fn has_room(&self) -> bool {
@@ -120,7 +122,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
     }
 
     /// A trap that leaves the first sync's course as it is.
-    pub fn report(&mut self, effect: Effect, draft: Draft) {
+    pub fn report(&mut self, effect: Effect, draft: FindingBuilder) {
         let Some(resource) = draft.primary.resource.clone().filter(|_| self.has_room()) else { return };
         self.results.findings.push(Finding {
             rule: self.rule,
@@ -141,17 +143,17 @@ impl<'r, 'a> Reporter<'r, 'a> {
     }
 
     /// A trap that leaves `member` in a bad state. If that has no effect, there is no finding.
-    pub fn stuck(&mut self, member: &Member<'_>, symptom: Symptom, draft: Draft) {
+    pub fn stuck(&mut self, member: &Member<'_>, symptom: Symptom, draft: FindingBuilder) {
         if let Some(outcome) = self.app.outcome(member, symptom, member.is_waited_on) {
             self.with_outcome(member, outcome, draft);
         }
     }
 
-    pub fn rejected(&mut self, member: &Member<'_>, stage: Stage, draft: Draft) {
+    pub fn rejected(&mut self, member: &Member<'_>, stage: Stage, draft: FindingBuilder) {
         self.with_outcome(member, Outcome::rejected(member, stage), draft);
     }
 
-    pub fn with_outcome(&mut self, member: &Member<'_>, outcome: Outcome, mut draft: Draft) {
+    pub fn with_outcome(&mut self, member: &Member<'_>, outcome: Outcome, mut draft: FindingBuilder) {
         let Outcome { effect, stops, health, shown } = outcome;
         if member.role != Role::Applied && stops != Some(Stage::Comparison) {
             draft.severity = draft.severity.min(Severity::Warning);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Field, line_within};
 use crate::manifest::Resource;
-use crate::source::{Location, SourceFile};
+use crate::span::{Location, SourceFile};
 use crate::text::wildcard_matches;
 use crate::yaml::{Node, Segment, Tree};
 
@@ -126,7 +126,7 @@ pub(super) fn find(
     let value = field.node.text();
     let is_equal = |node: &&Node<'_>| node.text() == value || node.location().text() == value;
     let is_renamed = |node: &&Node<'_>| {
-        node.name().is_some_and(|name| value.contains(name.as_ref()) && name.parse::<i64>().is_err())
+        node.non_empty_str().is_some_and(|name| value.contains(name.as_ref()) && name.parse::<i64>().is_err())
     };
     let is_own_name = field.node.index() == field.resource.name_node().index();
     let exact = candidates

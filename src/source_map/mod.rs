@@ -10,15 +10,14 @@ use rustc_hash::FxHashMap;
 
 use self::names::NameIndex;
 use self::template::Template;
-use crate::finding::Finding;
-use crate::manifest::{Manifest, Resource};
-use crate::source::{Location, SourceFile};
+use crate::manifest::{ManifestFile, Resource};
+use crate::span::{Location, SourceFile};
 use crate::yaml::{Node, Segment};
 
 /// A renderer's output, with the sources that it was made from.
 #[derive(Debug)]
 pub struct Rendering {
-    pub output: Arc<Manifest>,
+    pub output: Arc<ManifestFile>,
     /// The kustomization or Chart.yaml, for what cannot be traced further.
     pub entry: Arc<SourceFile>,
     /// The file that each resource of the output came from.
@@ -29,7 +28,7 @@ pub struct Rendering {
 
 #[derive(Clone, Debug)]
 pub enum Source {
-    Manifest(Arc<Manifest>),
+    Manifest(Arc<ManifestFile>),
     Template(Arc<SourceFile>),
 }
 
@@ -127,7 +126,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// The object of a file that a rendered one was made from.
-    fn original<'f>(&self, rendered: &Resource, file: &'f Manifest) -> Option<&'f Resource> {
+    fn original<'f>(&self, rendered: &Resource, file: &'f ManifestFile) -> Option<&'f Resource> {
         let index = || NameIndex::of(file.resources.iter().map(|resource| &resource.name));
         let named = remembered(&self.objects, &file.file, index).within([&*rendered.name]);
         let is_of_kind = |resource: &&Resource| resource.group_kind == rendered.group_kind;
@@ -135,23 +134,6 @@ impl<'a> Tracer<'a> {
             .max_by_key(|resource| (resource.name.len(), resource.namespace == rendered.namespace));
         let mut of_kind = file.resources.iter().map(AsRef::as_ref).filter(is_of_kind);
         by_name.or_else(|| of_kind.next().filter(|_| of_kind.next().is_none()))
-    }
-
-    /// A fix stays only if every edit lands on the very text that it is about.
-    pub fn trace_finding(&self, finding: &mut Finding) {
-        for label in std::iter::once(&mut finding.primary).chain(&mut finding.related) {
-            label.location = self.trace(&label.location);
-        }
-        let is_exact = finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).all(|edit| {
-            let unquoted = |location: &Location| location.text().trim_matches(['"', '\'']).to_owned();
-            let (rendered, traced) = (unquoted(&edit.location), self.trace(&edit.location));
-            let is_name = matches!(edit.change, crate::finding::Change::Annotate { .. });
-            edit.location = traced;
-            !edit.location.approximate
-                && edit.location.file.disk_path().is_some()
-                && (is_name || unquoted(&edit.location) == rendered)
-        });
-        finding.fix = finding.fix.take().filter(|_| is_exact);
     }
 }
 

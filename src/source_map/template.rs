@@ -7,7 +7,7 @@ use compact_str::CompactString;
 
 use super::names::NameIndex;
 use super::{Field, line_within};
-use crate::source::{Location, SourceFile};
+use crate::span::{Location, SourceFile};
 use crate::text::wildcard_matches;
 use crate::yaml::{self, Segment};
 

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Severity;
 use crate::config::read_validated;
-use crate::finding::{Finding, Severity};
-use crate::source::{Location, Problem, SourceFile};
+use crate::finding::Finding;
+use crate::span::{InputError, Location, SourceFile};
 use crate::text::is_unprintable;
 use crate::{limits, yaml};
 
@@ -77,10 +78,10 @@ impl Baseline {
         unseen.len()
     }
 
-    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
+    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, InputError> {
         let (baseline, _) = read_validated::<Self>(file, FORMAT_VERSION)?;
         match baseline.version {
-            0 => Err(Problem::at(Location::line(file, 1), "this is no baseline; write one with `--write-baseline`")),
+            0 => Err(InputError::at(Location::line(file, 1), "this is no baseline; write one with `--write-baseline`")),
             _ => Ok(Self { is_withheld: file.is_withheld(), ..baseline }),
         }
     }
@@ -99,7 +100,7 @@ impl Baseline {
         match Self::parse(&file) {
             Ok(read) if read.findings == self.findings => Ok(file.text.clone()),
             Ok(_) => Err("it would not read back the same".to_owned()),
-            Err(problem) => Err(format!("it could not be read back: {}", problem.message)),
+            Err(error) => Err(format!("it could not be read back: {}", error.message)),
         }
     }
 

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::Candidate;
+use super::RawFinding;
 use super::suppression::{Scope, Suppression};
 use crate::config;
-use crate::finding::ResourceName;
+use crate::manifest::ResourceName;
 
 /// What a finding must have for a suppression to be tried on it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -99,8 +99,8 @@ impl<'a> Index<'a> {
     }
 
     /// The groups that cover it.
-    pub fn covering(&self, candidate: &Candidate) -> Vec<usize> {
-        let Candidate { finding, home } = candidate;
+    pub fn covering(&self, candidate: &RawFinding) -> Vec<usize> {
+        let RawFinding { finding, home } = candidate;
         let (resource, places) = (&finding.resource, std::iter::once(finding.location()).chain(home));
         let paths: Vec<String> =
             places.clone().filter(|_| !self.lengths.is_empty()).map(|place| place.file.full_path()).collect();

@@ -10,13 +10,14 @@ use rustc_hash::FxHashSet;
 use self::baseline::{Baseline, BaselineEntry};
 use self::index::Index;
 use self::suppression::{Scope, Suppression};
+use crate::catalog::Severity;
 use crate::config::{Level, Settings};
-use crate::finding::{Finding, Severity};
-use crate::source::Location;
+use crate::finding::Finding;
+use crate::span::Location;
 
 /// A finding, with where its resource is defined: a comment there covers it too.
 #[derive(Clone)]
-pub struct Candidate {
+pub struct RawFinding {
     pub finding: Finding,
     pub home: Option<Location>,
 }
@@ -40,7 +41,7 @@ pub struct Triage<'a> {
 }
 
 impl Triage<'_> {
-    pub fn run(&self, candidates: impl Iterator<Item = Candidate>, mut suppressions: Vec<Suppression>) -> Triaged {
+    pub fn run(&self, candidates: impl Iterator<Item = RawFinding>, mut suppressions: Vec<Suppression>) -> Triaged {
         suppressions.extend(self.settings.suppressions.iter().filter_map(Suppression::from_settings));
         let index = Index::of(suppressions.iter().filter(|suppression| !suppression.has_expired(self.today)));
 

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::Candidate;
+use super::RawFinding;
+use crate::catalog::Severity;
 use crate::config::{self, covers_path, names_resource, parse_date};
-use crate::finding::{Effect, Finding, Label, ResourceName, Severity};
-use crate::manifest::Resource;
-use crate::manifest::annotations::listed;
-use crate::source::{Location, Problem, SourceFile};
+use crate::finding::{Effect, Finding};
+use crate::manifest::annotations::split_commas;
+use crate::manifest::{Label, Resource, ResourceName};
+use crate::span::{InputError, Location, SourceFile};
 use crate::text::wildcard_matches;
 use crate::yaml::Node;
 use crate::{catalog, limits, yaml};
@@ -39,11 +40,11 @@ pub struct Suppression {
 }
 
 fn checked(rules: &str, reason: &str, expires: Option<&str>) -> Result<(Vec<String>, Option<Date>), String> {
-    listed(rules).try_for_each(|rule| catalog::matching(rule).map(drop))?;
-    if listed(rules).next().is_none() || reason.trim().is_empty() {
+    split_commas(rules).try_for_each(|rule| catalog::matching(rule).map(drop))?;
+    if split_commas(rules).next().is_none() || reason.trim().is_empty() {
         return Err("a suppression needs a rule and a reason".to_owned());
     }
-    Ok((listed(rules).map(str::to_owned).collect(), expires.map(parse_date).transpose()?))
+    Ok((split_commas(rules).map(str::to_owned).collect(), expires.map(parse_date).transpose()?))
 }
 
 /// `ignore[rule, rule] until=2027-01-31 reason`
@@ -90,7 +91,7 @@ impl Suppression {
         file: &Arc<SourceFile>,
         resources: &[&Resource],
         application: &str,
-    ) -> Vec<Result<Self, Problem>> {
+    ) -> Vec<Result<Self, InputError>> {
         let text = &file.text;
         let (mut documents, mut scalars) = (None, Scalars::default());
         let comment = |hash: usize| {
@@ -122,7 +123,7 @@ impl Suppression {
                     application: application.to_owned(),
                     resource: item.or(inside.first()).map(|resource| resource.resource_name()),
                 }),
-                Err(message) => Err(Problem::at(location, message)),
+                Err(message) => Err(InputError::at(location, message)),
             })
         };
         // Most of the text needs no search, since the reader knows that it has no comment.
@@ -137,9 +138,9 @@ impl Suppression {
         hashes.filter_map(comment).take(limits::SUPPRESSIONS + 1).collect()
     }
 
-    pub fn in_annotation(resource: &Resource, application: &str) -> Option<Result<Self, Problem>> {
+    pub fn in_annotation(resource: &Resource, application: &str) -> Option<Result<Self, InputError>> {
         let field = resource.annotation(ANNOTATION).existing()?;
-        let expires = resource.annotation(EXPIRES).name();
+        let expires = resource.annotation(EXPIRES).non_empty_str();
         Some(match checked(&field.text(), &resource.annotation(REASON).text(), expires.as_deref()) {
             Ok((rules, expires)) => Ok(Self {
                 location: field.location(),
@@ -149,7 +150,7 @@ impl Suppression {
                 application: application.to_owned(),
                 resource: Some(resource.resource_name()),
             }),
-            Err(message) => Err(Problem::at(
+            Err(message) => Err(InputError::at(
                 field.location(),
                 format!("{message} (the annotations are `{ANNOTATION}`, `{REASON}` and `{EXPIRES}`)"),
             )),
@@ -175,7 +176,7 @@ impl Suppression {
         self.expires.is_some_and(|last_day| last_day < today)
     }
 
-    pub(super) fn covers(&self, Candidate { finding, home }: &Candidate) -> bool {
+    pub(super) fn covers(&self, RawFinding { finding, home }: &RawFinding) -> bool {
         let mut places = std::iter::once(finding.location()).chain(home);
         let resource = &finding.resource;
         self.rules.iter().any(|rule| wildcard_matches(rule, finding.rule))

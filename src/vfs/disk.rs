@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::paths::resolved;
 use crate::limits;
-use crate::source::{Origin, Problem, SourceFile};
+use crate::span::{InputError, Origin, SourceFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileType {
@@ -36,8 +36,8 @@ pub fn io_message(error: &io::Error) -> String {
     message.split_once(" (os error").map_or_else(|| message.clone(), |(words, _)| words.to_lowercase())
 }
 
-pub(super) fn unreadable(name: &str, error: &io::Error) -> Problem {
-    Problem::new(format!("cannot read {name}: {}", io_message(error)))
+pub(super) fn unreadable(name: &str, error: &io::Error) -> InputError {
+    InputError::new(format!("cannot read {name}: {}", io_message(error)))
 }
 
 pub fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
@@ -52,7 +52,7 @@ pub fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
 }
 
 /// A pipe is read too, so the path must be one that the user named or that is known to be a regular file.
-pub fn read_file(path: &Path, name: String) -> Result<Arc<SourceFile>, Problem> {
+pub fn read_file(path: &Path, name: String) -> Result<Arc<SourceFile>, InputError> {
     let read = || {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
@@ -74,7 +74,7 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-pub fn read_stdin(name: String) -> Result<Arc<SourceFile>, Problem> {
+pub fn read_stdin(name: String) -> Result<Arc<SourceFile>, InputError> {
     let bytes = read_limited(io::stdin().lock(), 0).map_err(|error| unreadable("standard input", &error))?;
     Ok(SourceFile::decode(name, bytes, Origin::Stream))
 }

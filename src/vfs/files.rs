@@ -12,11 +12,11 @@ use super::links::NamedBy;
 use super::paths::{absolute, parent};
 use super::repository::{Repository, is_inside};
 use super::{Revision, lock};
-use crate::manifest::Manifest;
-use crate::source::{Origin, Problem, SourceFile};
+use crate::manifest::ManifestFile;
+use crate::span::{InputError, Origin, SourceFile};
 
 type Entries = Arc<[(PathBuf, FileType)]>;
-type Cache<T> = Mutex<FxHashMap<PathBuf, Result<Arc<T>, Problem>>>;
+type Cache<T> = Mutex<FxHashMap<PathBuf, Result<Arc<T>, InputError>>>;
 
 /// Why a path that the repository names is not read.
 pub enum Unreachable {
@@ -32,7 +32,7 @@ pub struct Files {
     untracked: Vec<PathBuf>,
     ignores: Ignores,
     texts: Cache<SourceFile>,
-    manifests: Cache<Manifest>,
+    manifests: Cache<ManifestFile>,
     folders: Cache<[(PathBuf, FileType)]>,
     /// Files whose text here is not the disk's.
     replaced: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
@@ -41,8 +41,8 @@ pub struct Files {
 fn cached<T: ?Sized>(
     cache: &Cache<T>,
     path: &Path,
-    make: impl FnOnce() -> Result<Arc<T>, Problem>,
-) -> Result<Arc<T>, Problem> {
+    make: impl FnOnce() -> Result<Arc<T>, InputError>,
+) -> Result<Arc<T>, InputError> {
     if let Some(found) = lock(cache).get(path) {
         return found.clone();
     }
@@ -99,7 +99,7 @@ impl Files {
     }
 
     /// `path` was listed or reached.
-    pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>, Problem> {
+    pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>, InputError> {
         cached(&self.texts, path, || {
             let name = self.repository.display(path);
             match (self.replacement(path), self.revision_with(path)) {
@@ -123,12 +123,12 @@ impl Files {
     }
 
     /// `path` was listed or reached.
-    pub fn manifest(&self, path: &Path) -> Result<Arc<Manifest>, Problem> {
-        cached(&self.manifests, path, || Ok(Arc::new(Manifest::read(self.text(path)?))))
+    pub fn manifest(&self, path: &Path) -> Result<Arc<ManifestFile>, InputError> {
+        cached(&self.manifests, path, || Ok(Arc::new(ManifestFile::read(self.text(path)?))))
     }
 
     /// For a file that may be anywhere.
-    pub fn named_manifest(&self, path: &Path, named_by: &NamedBy) -> Result<Arc<Manifest>, Problem> {
+    pub fn named_manifest(&self, path: &Path, named_by: &NamedBy) -> Result<Arc<ManifestFile>, InputError> {
         if self.replacement(path).is_none() && self.revision_with(path).is_none() {
             cached(&self.texts, path, || named_by.read(&self.repository.cwd, path))?;
         }
@@ -188,7 +188,7 @@ impl Files {
         self.ignores.forget();
     }
 
-    pub(super) fn list(&self, folder: &Path) -> Result<Entries, Problem> {
+    pub(super) fn list(&self, folder: &Path) -> Result<Entries, InputError> {
         cached(&self.folders, folder, || {
             let listed =
                 self.revision_with(folder).map_or_else(|| disk::list(folder), |revision| revision.list(folder));

@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
 use super::{disk, git, lock};
-use crate::source::{Origin, SourceFile};
+use crate::span::{Origin, SourceFile};
 
 /// Each overrides the ones before it.
 const IGNORE_FILES: [&str; 3] = [".git/info/exclude", ".gitignore", ".ignore"];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::paths::{absolute, display_path, parent, resolved};
 use super::repository::{git_root, is_inside};
 use super::{disk, git};
-use crate::source::{Origin, Problem, SourceFile};
+use crate::span::{InputError, Origin, SourceFile};
 
 #[derive(Clone, Debug)]
 pub enum NamedBy {
@@ -24,7 +24,7 @@ impl NamedBy {
     }
 
     /// Reads a file of the work tree.
-    pub fn read(&self, cwd: &Path, path: &Path) -> Result<Arc<SourceFile>, Problem> {
+    pub fn read(&self, cwd: &Path, path: &Path) -> Result<Arc<SourceFile>, InputError> {
         let name = display_path(cwd, path);
         if matches!(self, Self::User) {
             return refuse_committed_link(cwd, path).and_then(|()| disk::read_file(path, name));
@@ -47,7 +47,7 @@ pub(super) fn leads_out_of(root: &Path, link: &Path) -> bool {
 }
 
 /// The user named the path, but a link on it that is committed is the repository's choice.
-pub fn refuse_committed_link(cwd: &Path, path: &Path) -> Result<(), Problem> {
+pub fn refuse_committed_link(cwd: &Path, path: &Path) -> Result<(), InputError> {
     let is_committed = |root: &Path, link: &Path| git::tracked(root, link).is_none_or(|files| !files.is_empty());
     let escapes = |link: &PathBuf| {
         git_root(parent(link)).is_some_and(|root| leads_out_of(root, link) && is_committed(root, link))
@@ -60,7 +60,7 @@ pub fn refuse_committed_link(cwd: &Path, path: &Path) -> Result<(), Problem> {
     }
 }
 
-pub(super) fn link_out(cwd: &Path, link: &Path) -> Problem {
+pub(super) fn link_out(cwd: &Path, link: &Path) -> InputError {
     let name = display_path(cwd, link);
-    Problem::new(format!("{name} is a link out of the repository, and is not followed; name its target instead"))
+    InputError::new(format!("{name} is a link out of the repository, and is not followed; name its target instead"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
-use crate::source::slashed;
+use crate::span::slashed;
 
 /// Without `.` and `..`, which are resolved by the text alone.
 pub fn absolute(base: &Path, path: &Path) -> PathBuf {

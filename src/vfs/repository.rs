@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::paths::{display_path, relative};
-use crate::source::Problem;
+use crate::span::InputError;
 
 #[derive(Clone)]
 pub struct Repository {
@@ -32,8 +32,8 @@ impl Repository {
     }
 
     /// `patterns` are as in a `.gitignore` that stands in `folder`.
-    pub fn exclude(&mut self, folder: &Path, patterns: &[String]) -> Result<(), Problem> {
-        let refuse = |error: ignore::Error| Problem::new(format!("cannot exclude: {error}"));
+    pub fn exclude(&mut self, folder: &Path, patterns: &[String]) -> Result<(), InputError> {
+        let refuse = |error: ignore::Error| InputError::new(format!("cannot exclude: {error}"));
         let mut builder = GitignoreBuilder::new(folder);
         for pattern in patterns {
             let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));

@@ -12,7 +12,7 @@ use super::paths::{self, file_name};
 use super::repository::is_inside;
 use crate::config::FILE_NAME;
 use crate::limits;
-use crate::source::Problem;
+use crate::span::InputError;
 
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub const CHART: &str = "Chart.yaml";
@@ -32,7 +32,7 @@ pub struct FileList {
     pub files: Vec<InputFile>,
     /// The folders that were walked.
     pub folders: Vec<PathBuf>,
-    pub problems: Vec<Problem>,
+    pub errors: Vec<InputError>,
     pub notices: Vec<String>,
 }
 
@@ -106,9 +106,9 @@ impl FileList {
         let (repository, name) = (&files.repository, files.repository.display(glob));
         let matches = match expand_glob(glob, files) {
             Ok(matches) if !matches.is_empty() => matches,
-            Ok(_) => return self.problems.push(Problem::new(format!("nothing matches {name}"))),
+            Ok(_) => return self.errors.push(InputError::new(format!("nothing matches {name}"))),
             Err(error) => {
-                return self.problems.push(Problem::new(format!("{name} is not a valid pattern: {}", error.msg)));
+                return self.errors.push(InputError::new(format!("{name} is not a valid pattern: {}", error.msg)));
             }
         };
         for path in matches {
@@ -118,7 +118,7 @@ impl FileList {
             }
             match super::refuse_committed_link(&repository.cwd, &path) {
                 Ok(()) => self.add(&path, argument, files),
-                Err(problem) => self.problems.push(problem),
+                Err(error) => self.errors.push(error),
             }
         }
     }
@@ -134,11 +134,11 @@ impl FileList {
                             .run(path, heeds_ignores);
                     }
                 }
-                self.problems.dedup();
+                self.errors.dedup();
                 self.folders.push(path.to_owned());
             }
             Ok(_) => self.files.push(InputFile { path: path.to_owned(), is_named: true, argument }),
-            Err(error) => self.problems.push(unreadable(&files.repository.display(path), &error)),
+            Err(error) => self.errors.push(unreadable(&files.repository.display(path), &error)),
         }
     }
 }
@@ -158,7 +158,7 @@ impl Walk<'_> {
         let repository = &self.files.repository;
         let (mut open, mut seen) = (vec![(top.to_owned(), self.top.to_owned())], 0);
         while let Some((folder, real_folder)) = open.pop() {
-            let entries = self.files.list(&folder).map_err(|problem| self.list.problems.push(problem));
+            let entries = self.files.list(&folder).map_err(|error| self.list.errors.push(error));
             for (path, kind) in entries.iter().flat_map(|entries| entries.iter()) {
                 let real = real_folder.join(path.file_name().unwrap_or_default());
                 let matters = matches!(kind, FileType::Folder | FileType::Link) || is_input(path);
@@ -171,7 +171,7 @@ impl Walk<'_> {
             seen += entries.map_or(0, |entries| entries.len());
             if seen > limits::WALKED_ENTRIES {
                 let (name, limit) = (repository.display(top), limits::WALKED_ENTRIES);
-                return self.list.problems.push(Problem::new(format!(
+                return self.list.errors.push(InputError::new(format!(
                     "{name} is past the limit of {limit} files and folders; the rest are not read"
                 )));
             }
@@ -192,7 +192,7 @@ impl Walk<'_> {
             FileType::File => {
                 self.list.files.push(InputFile { path: path.to_owned(), is_named: false, argument: self.argument })
             }
-            _ => self.list.problems.push(Problem::new(format!(
+            _ => self.list.errors.push(InputError::new(format!(
                 "{} is not a regular file, and is not read unless it is named",
                 repository.display(path)
             ))),
@@ -208,13 +208,13 @@ impl Walk<'_> {
         if !(is_folder || is_input(link)) || repository.is_excluded(link, is_folder) {
             return None;
         }
-        let (target, kind) = resolved.map_err(|error| self.list.problems.push(unreadable(&name, &error))).ok()?;
+        let (target, kind) = resolved.map_err(|error| self.list.errors.push(unreadable(&name, &error))).ok()?;
         if !is_inside(&repository.root, &target) && !is_inside(self.top, &target) {
             let message = format!("{name} is a link out of the repository, and is not read");
             if is_folder {
                 self.list.notices.push(message)
             } else {
-                self.list.problems.push(Problem::new(message))
+                self.list.errors.push(InputError::new(message))
             }
             return None;
         }

@@ -9,24 +9,24 @@ use super::links::{NamedBy, leads_out_of, link_out, links_on, refuse_committed_l
 use super::paths::{absolute, parent, resolved};
 use super::repository::{Repository, is_inside};
 use super::temporary;
-use crate::source::Problem;
+use crate::span::InputError;
 
 /// A file that may be written. Reports and baselines are written through nothing else.
 #[derive(Clone)]
-pub struct Destination {
+pub struct OutputFile {
     path: PathBuf,
     pub name: String,
 }
 
-impl Destination {
-    pub fn new(path: &Path, named_by: &NamedBy, repository: &Repository) -> Result<Self, Problem> {
+impl OutputFile {
+    pub fn new(path: &Path, named_by: &NamedBy, repository: &Repository) -> Result<Self, InputError> {
         let Repository { cwd, root, is_git, .. } = repository;
         if let NamedBy::FoundSettings(root) = named_by {
             let path = absolute(cwd, path);
             let name = repository.display(&path);
             return match why_not_for_found_settings(root, &path) {
                 None => Ok(Self { path, name }),
-                Some(why) => Err(Problem::new(format!(
+                Some(why) => Err(InputError::new(format!(
                     "the settings send the report to {name}, which {why}. \
                      Name that file with `--output`, or trust the settings by naming them with `--config`"
                 ))),
@@ -42,10 +42,10 @@ impl Destination {
     }
 
     /// A closed pipe is no error: the reader has seen enough.
-    pub fn write(&self, text: &str) -> Result<(), Problem> {
+    pub fn write(&self, text: &str) -> Result<(), InputError> {
         match write_atomically(&self.path, text.as_bytes()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Problem::new(format!("cannot write {}: {}", self.name, io_message(&error))))
+                Err(InputError::new(format!("cannot write {}: {}", self.name, io_message(&error))))
             }
             _ => Ok(()),
         }

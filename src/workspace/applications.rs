@@ -14,9 +14,9 @@ use super::render::Job;
 use super::{Workspace, grouping};
 use crate::argo::application::{inline_values, values_in};
 use crate::config::Settings;
-use crate::fleet::{Application, ClusterKey, Grouping, RemoteChart};
-use crate::health::keys::covers;
-use crate::source::{Location, SourceFile, slashed};
+use crate::fleet::{Application, Destination, Grouping, RemoteChart};
+use crate::health::keys::glob_matches;
+use crate::span::{Location, SourceFile, slashed};
 use crate::vfs::paths::{file_name, parent, relative};
 use crate::vfs::{CHART, KUSTOMIZATIONS};
 use crate::vfs::{FileType, has_manifest_extension};
@@ -35,7 +35,7 @@ pub struct Definition {
 
 fn cluster_address(server: &str, name: &str) -> String {
     match (server, name) {
-        ("", "" | "in-cluster") => ClusterKey::IN_CLUSTER.to_owned(),
+        ("", "" | "in-cluster") => Destination::IN_CLUSTER.to_owned(),
         ("", name) => name.to_owned(),
         (server, _) => {
             server.trim_end_matches('/').trim_end_matches(":443").trim_end_matches(".cluster.local").to_owned()
@@ -157,7 +157,7 @@ impl Workspace {
             [false, _, true] => (false, false),
             _ => (has(&[CHART]), has(&KUSTOMIZATIONS)),
         };
-        let (before, problems_before) = (loaded.application.resources.len(), loaded.problems.len());
+        let (before, problems_before) = (loaded.application.resources.len(), loaded.errors.len());
         if is_chart {
             let job = self.helm_job(loaded, definition, &source["helm"], &folder, base);
             loaded.sources.extend(job.iter().flat_map(|job| job.value_files.clone()).chain([folder.clone()]));
@@ -177,12 +177,12 @@ impl Workspace {
         }
         // What a plugin or a templating tool has yet to process need not be YAML. It stays a gap.
         if source["plugin"].is_object() || is_stand_in(text(&source["repoURL"])) {
-            loaded.problems.truncate(problems_before);
+            loaded.errors.truncate(problems_before);
         }
         if source["plugin"].is_object() {
             let application = &mut loaded.application;
             let said =
-                if application.resources.len() > before { &mut application.remarks } else { &mut application.gaps };
+                if application.resources.len() > before { &mut application.assumptions } else { &mut application.gaps };
             said.push("its plugin is not run; the folder is read as it stands".to_owned());
         }
         if loaded.folders.is_empty() {
@@ -200,7 +200,7 @@ impl Workspace {
         {
             let is_chosen = || {
                 let name = relative(folder, &path);
-                (include.is_empty() || covers(include, &name)) && !covers(exclude, &name)
+                (include.is_empty() || glob_matches(include, &name)) && !glob_matches(exclude, &name)
             };
             let is_jsonnet = file_name(&path).ends_with(".jsonnet");
             if !(is_jsonnet || has_manifest_extension(&path))
@@ -221,7 +221,7 @@ impl Workspace {
             } else {
                 let manifest = self.files.manifest(&path);
                 if !manifest.as_ref().is_ok_and(|manifest| manifest.file.text.contains(SKIP_MARKER)) {
-                    grouping::add_file(&mut loaded.application, &manifest, false, &mut loaded.problems);
+                    grouping::add_file(&mut loaded.application, &manifest, false, &mut loaded.errors);
                 }
                 loaded.sources.push(path);
             }

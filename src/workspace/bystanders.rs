@@ -5,9 +5,8 @@
 use std::path::Path;
 
 use super::Workspace;
-use crate::facts;
-use crate::finding::group_of;
-use crate::manifest::{Kind, Manifest};
+use crate::knowledge;
+use crate::manifest::{Kind, ManifestFile, group_of};
 use crate::vfs::has_manifest_extension;
 use crate::vfs::paths::{file_name, parent};
 
@@ -52,14 +51,17 @@ fn is_ansible_role(workspace: &Workspace, folder: &Path) -> bool {
 }
 
 /// Whether a file holds only what some tool reads for itself. It need not parse, since many are templates.
-pub(super) fn is_tool_settings(manifest: &Manifest) -> bool {
-    if !manifest.resources.iter().all(|resource| resource.kind == Kind::Other && facts::is_tool_group(resource.group()))
+pub(super) fn is_tool_settings(manifest: &ManifestFile) -> bool {
+    if !manifest
+        .resources
+        .iter()
+        .all(|resource| resource.kind == Kind::Other && knowledge::is_tool_group(resource.group()))
     {
         return false;
     }
     let lines = manifest.file.text.lines();
     let mut versions = lines.filter_map(|line| line.strip_prefix("apiVersion:")).peekable();
-    let is_of_tool = |version: &str| facts::is_tool_group(group_of(version.trim_start_matches([' ', '"', '\''])));
+    let is_of_tool = |version: &str| knowledge::is_tool_group(group_of(version.trim_start_matches([' ', '"', '\''])));
     if manifest.broken.is_empty() {
         !manifest.resources.is_empty()
     } else {

@@ -17,19 +17,19 @@ use super::loaded::Loaded;
 use super::roots::{Descendant, Root, follow, mark_variants, outermost};
 use super::survey::Survey;
 use super::units::{Unit, defines_applications, units};
-use crate::analyze::Input;
-use crate::fleet::{Application, ClusterKey, Grouping};
+use crate::analyze::Fleet;
+use crate::fleet::{Application, Destination, Grouping};
 
-fn add(input: &mut Input, loaded: &Loaded, adjust: impl FnOnce(&mut Application)) {
+fn add(input: &mut Fleet, loaded: &Loaded, adjust: impl FnOnce(&mut Application)) {
     let mut application = loaded.application.clone();
     application.children_followed = true;
     adjust(&mut application);
     input.applications.push(application);
-    input.problems.extend_from_slice(&loaded.problems);
+    input.errors.extend_from_slice(&loaded.errors);
     input.renderings.extend_from_slice(&loaded.renderings);
 }
 
-fn add_descendants(workspace: &Workspace, roots: &[Root], input: &mut Input) {
+fn add_descendants(workspace: &Workspace, roots: &[Root], input: &mut Fleet) {
     let mut seen = FxHashSet::default();
     let descendants: Vec<&Descendant> = roots
         .iter()
@@ -65,12 +65,12 @@ fn add_descendants(workspace: &Workspace, roots: &[Root], input: &mut Input) {
         };
         add(input, loaded, |application| {
             (application.name, application.cluster) =
-                (name, Some(ClusterKey { variant: variant.clone(), destination: destination.clone() }))
+                (name, Some(Destination { variant: variant.clone(), destination: destination.clone() }))
         });
     }
 }
 
-pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
+pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Fleet) {
     workspace.renderer.learn_api_versions(&input.given);
     let units = units(workspace, survey, input);
     let load = |indices: Vec<usize>| {
@@ -102,7 +102,7 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
             ),
         }
     }
-    let is_complete = follow(workspace, &mut roots, &mut input.problems);
+    let is_complete = follow(workspace, &mut roots, &mut input.errors);
     let mut roots = outermost(roots);
     mark_variants(&mut roots);
     add_descendants(workspace, &roots, input);
@@ -112,7 +112,7 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
         descendants().flat_map(|descendant| &descendant.loaded.folders).map(PathBuf::as_path).collect();
     let sources: FxHashSet<&Path> = roots.iter().flat_map(|root| &root.reached).map(PathBuf::as_path).collect();
     for root in roots.iter().filter(|root| !root.is_reached_by(root)) {
-        let cluster = root.variant.clone().map(|variant| ClusterKey {
+        let cluster = root.variant.clone().map(|variant| Destination {
             variant: Some(variant),
             destination: destination(&workspace.project.settings, &Value::Null),
         });
@@ -144,7 +144,7 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
     let stands_in = |unit: &Unit<'_>| matches!(unit, Unit::Plain(group) if group.files.iter().all(|(file, _)| stand_ins.contains(file.path.as_path())));
     for (index, mut loaded) in checked.into_iter().filter(|(index, _)| !stands_in(&units[*index])) {
         if !folders.is_empty() && !units[index].is_named() {
-            loaded.problems.clear();
+            loaded.errors.clear();
         }
         add(input, &loaded, |_| ());
     }
@@ -152,7 +152,7 @@ pub fn discover(workspace: &Workspace, survey: &Survey<'_>, input: &mut Input) {
         left.iter().map(|index| workspace.files.repository.name_of(units[*index].path())).collect();
     names.dedup();
     if !names.is_empty() {
-        input.tally.notices.push(format!(
+        input.stats.notices.push(format!(
             "Not checked, since no Application deploys them: {}. Name a folder to check it.",
             crate::text::list(names, 2)
         ));

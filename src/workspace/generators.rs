@@ -12,11 +12,11 @@ use super::Workspace;
 use super::budget::Budget;
 use super::json::{items, merge, text, text_of, weight};
 use super::substitution::{Parameters, look_up, normalized};
-use crate::fleet::ClusterKey;
+use crate::fleet::Destination;
 use crate::limits;
 use crate::manifest::Resource;
 use crate::manifest::selector::Labels;
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::vfs::FileType;
 use crate::vfs::paths::{file_name, parent, relative};
 
@@ -175,7 +175,7 @@ impl Generators<'_> {
             .filter(|cluster| selects(selector, |key| cluster.labels.get(key).cloned().or_else(|| secret_type(key))));
         let server = |cluster: &crate::config::ClusterSettings| {
             cluster.server.clone().unwrap_or_else(|| {
-                if cluster.name == "in-cluster" { ClusterKey::IN_CLUSTER.to_owned() } else { cluster.name.clone() }
+                if cluster.name == "in-cluster" { Destination::IN_CLUSTER.to_owned() } else { cluster.name.clone() }
             })
         };
         Ok(chosen.map(|cluster| json!({"name": cluster.name, "nameNormalized": normalized(&cluster.name), "server": server(cluster), "project": "", "metadata": {"labels": cluster.labels, "annotations": cluster.annotations}})).collect())
@@ -328,7 +328,7 @@ impl Generators<'_> {
             .files
             .text(path)
             .and_then(|file| crate::yaml::read_one(&file))
-            .map_err(|problem| problem.to_string())?;
+            .map_err(|error| error.to_string())?;
         Ok(match tree.root().to_json() {
             Value::Array(sets) => sets.into_iter().filter(Value::is_object).collect(),
             set @ Value::Object(_) => vec![set],

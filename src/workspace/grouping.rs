@@ -10,16 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
 use super::survey::Survey;
-use crate::analyze::Input;
+use crate::analyze::Fleet;
 use crate::config::AppPer;
 use crate::fleet::{Application, Grouping};
-use crate::manifest::Manifest;
-use crate::source::{Location, Problem, slashed};
+use crate::manifest::ManifestFile;
+use crate::span::{InputError, Location, slashed};
 use crate::vfs::InputFile;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{file_name, parent};
 
-pub type PlainFile<'a> = (&'a InputFile, &'a Result<Arc<Manifest>, Problem>);
+pub type PlainFile<'a> = (&'a InputFile, &'a Result<Arc<ManifestFile>, InputError>);
 
 /// Files that are taken to be one application.
 pub struct Group<'a> {
@@ -31,19 +31,19 @@ pub struct Group<'a> {
 /// Adds a file's objects to an application. What is broken in it becomes a gap and a problem.
 pub fn add_file(
     application: &mut Application,
-    file: &Result<Arc<Manifest>, Problem>,
+    file: &Result<Arc<ManifestFile>, InputError>,
     is_named: bool,
-    problems: &mut Vec<Problem>,
+    errors: &mut Vec<InputError>,
 ) {
     let manifest = match file {
         Ok(manifest) => manifest,
-        Err(problem) => {
-            application.gaps.push(problem.message.clone());
-            return problems.push(problem.clone());
+        Err(error) => {
+            application.gaps.push(error.message.clone());
+            return errors.push(error.clone());
         }
     };
     application.resources.extend(manifest.resources.iter().cloned());
-    let broken: Vec<&Problem> = manifest
+    let broken: Vec<&InputError> = manifest
         .broken
         .iter()
         .chain(manifest.unreadable.iter().filter(|_| is_named))
@@ -54,12 +54,12 @@ pub fn add_file(
     }
     application.gaps.push(format!("{} could not be read in full", manifest.file.path));
     let documents = crate::yaml::documents_of(&manifest.file.text);
-    for problem in broken {
-        let offset = problem.location.as_ref().map_or(0, |location| location.range.start);
+    for error in broken {
+        let offset = error.location.as_ref().map_or(0, |location| location.range.start);
         let document =
             documents.get(documents.partition_point(|document| document.end <= offset)).cloned().unwrap_or_default();
         application.unread.push(Location::new(&manifest.file, document));
-        problems.push(problem.clone());
+        errors.push(error.clone());
     }
 }
 
@@ -72,7 +72,7 @@ pub fn holds_anything((file, manifest): &PlainFile<'_>) -> bool {
 }
 
 impl Group<'_> {
-    pub fn application(&self, workspace: &Workspace, problems: &mut Vec<Problem>) -> Application {
+    pub fn application(&self, workspace: &Workspace, errors: &mut Vec<InputError>) -> Application {
         let mut application = Application {
             name: workspace.files.repository.name_of(self.path),
             path: slashed(self.path),
@@ -80,9 +80,9 @@ impl Group<'_> {
             ..Application::default()
         };
         for (file, manifest) in &self.files {
-            add_file(&mut application, manifest, file.is_named, problems);
+            add_file(&mut application, manifest, file.is_named, errors);
         }
-        application.awaits_kustomize = self
+        application.is_unrendered = self
             .files
             .first()
             .is_some_and(|(file, _)| workspace.files.child_named(parent(&file.path), &KUSTOMIZATIONS).is_some());
@@ -90,7 +90,7 @@ impl Group<'_> {
     }
 }
 
-pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, input: &mut Input) {
+pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, input: &mut Fleet) {
     // Text is much quicker to compare than paths.
     let mut groups: BTreeMap<&OsStr, Vec<PlainFile<'_>>> = BTreeMap::new();
     for file in survey.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything) {
@@ -102,28 +102,25 @@ pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, in
         groups.entry(path.as_os_str()).or_default().push(file);
     }
     let application = |(path, files)| {
-        let mut problems = Vec::new();
-        (
-            Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut problems),
-            problems,
-        )
+        let mut errors = Vec::new();
+        (Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut errors), errors)
     };
-    let (applications, problems): (Vec<_>, Vec<_>) = Vec::from_iter(groups).into_par_iter().map(application).unzip();
+    let (applications, errors): (Vec<_>, Vec<_>) = Vec::from_iter(groups).into_par_iter().map(application).unzip();
     input.applications.extend(applications);
-    input.problems.extend(problems.into_iter().flatten());
+    input.errors.extend(errors.into_iter().flatten());
     if !survey.charts.is_empty() {
-        input.tally.notices.push(format!(
+        input.stats.notices.push(format!(
             "{} not rendered, since `--app-per` turns discovery off",
             crate::text::count(survey.charts.len(), "chart")
         ));
     }
 }
 
-pub fn of_stdin(workspace: &Workspace, stdin: &Arc<Manifest>, problems: &mut Vec<Problem>) -> Option<Application> {
+pub fn of_stdin(workspace: &Workspace, stdin: &Arc<ManifestFile>, errors: &mut Vec<InputError>) -> Option<Application> {
     let path = slashed(&crate::vfs::paths::absolute(&workspace.project.repository.cwd, Path::new(&stdin.file.path)));
     let mut application =
         Application { name: stdin.file.path.clone(), path, grouping: Grouping::Stdin, ..Application::default() };
-    add_file(&mut application, &Ok(Arc::clone(stdin)), true, problems);
+    add_file(&mut application, &Ok(Arc::clone(stdin)), true, errors);
     (!application.resources.is_empty() || !application.gaps.is_empty()).then_some(application)
 }
 

@@ -67,7 +67,7 @@ impl Workspace {
                 }
                 _ => return Err(format!("the file {written} is not in this repository")),
             };
-            let content = self.files.text(&path).map_err(|problem| problem.message)?;
+            let content = self.files.text(&path).map_err(|error| error.message)?;
             parameters.push((text(&parameter["name"]).to_owned(), content.text.replace('\\', "\\\\"), true));
         }
         Ok(HelmJob {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::render::Rendered;
 use super::{Workspace, grouping};
 use crate::fleet::Application;
-use crate::source::Problem;
 use crate::source_map::Rendering;
+use crate::span::InputError;
 
 #[derive(Clone, Default)]
 pub struct Loaded {
     pub application: Application,
-    pub problems: Vec<Problem>,
+    pub errors: Vec<InputError>,
     pub renderings: Vec<Arc<Rendering>>,
     /// The folders of its kustomizations and charts, its plain files, and its values files.
     pub sources: Vec<PathBuf>,
@@ -25,7 +25,7 @@ impl Loaded {
         let application = &mut self.application;
         application.gaps.extend(rendered.gaps.iter().cloned());
         application.charts.extend(rendered.charts.iter().cloned());
-        self.problems.extend(rendered.problems.iter().cloned());
+        self.errors.extend(rendered.errors.iter().cloned());
         for rendering in &rendered.renderings {
             application.resources.extend(rendering.output.resources.iter().cloned());
             self.renderings.push(Arc::clone(rendering));
@@ -36,7 +36,7 @@ impl Loaded {
     pub fn add_prerendered(&mut self, workspace: &Workspace, name: &str) -> bool {
         let Some(path) = workspace.project.settings.rendered.get(name).map(PathBuf::from) else { return false };
         let manifest = workspace.files.named_manifest(&path, &workspace.project.named_in_settings);
-        grouping::add_file(&mut self.application, &manifest, true, &mut self.problems);
+        grouping::add_file(&mut self.application, &manifest, true, &mut self.errors);
         self.sources.push(path);
         true
     }

@@ -25,14 +25,14 @@ pub use render::{ORIGIN_ANNOTATION, Renderer};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::analyze::Input;
+use crate::analyze::Fleet;
 use crate::config::ClusterFacts;
-use crate::fleet::{Application, Given, Grouping};
+use crate::fleet::{Application, ContextObjects, Grouping};
 use crate::health::customizations::Customizations;
 use crate::health::customizations::mentions_checks;
 use crate::manifest::Resource;
-use crate::manifest::{Kind, Manifest};
-use crate::source::Problem;
+use crate::manifest::{Kind, ManifestFile};
+use crate::span::InputError;
 use crate::vfs::paths::absolute;
 use crate::vfs::{FileList, Files, NamedBy, Revision, is_glob};
 use crate::{limits, text};
@@ -48,13 +48,13 @@ pub struct Workspace {
     pub files: Files,
     pub renderer: Renderer,
     pub listing: FileList,
-    pub stdin: Option<Arc<Manifest>>,
+    pub stdin: Option<Arc<ManifestFile>>,
     /// The addresses of the repository's remotes. Git is asked for them once.
     pub remotes: OnceLock<Vec<String>>,
 }
 
 impl Workspace {
-    pub fn open(project: Project, stdin: Option<Arc<Manifest>>) -> Self {
+    pub fn open(project: Project, stdin: Option<Arc<ManifestFile>>) -> Self {
         let files = Files::in_work_tree(project.repository.clone());
         Self::new(project, files, stdin)
     }
@@ -69,19 +69,19 @@ impl Workspace {
         Self::new(project, files, None)
     }
 
-    fn new(project: Project, files: Files, stdin: Option<Arc<Manifest>>) -> Self {
+    fn new(project: Project, files: Files, stdin: Option<Arc<ManifestFile>>) -> Self {
         let listing = FileList::of(&project.arguments, &files);
         Self { project, files, renderer: Renderer::default(), listing, stdin, remotes: OnceLock::new() }
     }
 
-    pub fn load(&self) -> Input {
+    pub fn load(&self) -> Fleet {
         let settings = &self.project.settings;
-        let mut input = Input { problems: self.listing.problems.clone(), ..Input::default() };
-        input.tally.notices.clone_from(&self.listing.notices);
+        let mut input = Fleet { errors: self.listing.errors.clone(), ..Fleet::default() };
+        input.stats.notices.clone_from(&self.listing.notices);
         let in_settings = &self.project.named_in_settings;
-        self.read_given(&settings.flags, &NamedBy::User, &mut input.given, &mut input.problems);
-        self.read_given(&settings.everywhere, in_settings, &mut input.given, &mut input.problems);
-        for manifest in self.read_named(&settings.health_checks, in_settings, &mut input.problems) {
+        self.read_given(&settings.flags, &NamedBy::User, &mut input.given, &mut input.errors);
+        self.read_given(&settings.everywhere, in_settings, &mut input.given, &mut input.errors);
+        for manifest in self.read_named(&settings.health_checks, in_settings, &mut input.errors) {
             input
                 .given
                 .documents
@@ -89,7 +89,7 @@ impl Workspace {
         }
         for cluster in &settings.clusters {
             let mut given = input.given.clone();
-            self.read_given(&cluster.facts, in_settings, &mut given, &mut input.problems);
+            self.read_given(&cluster.facts, in_settings, &mut given, &mut input.errors);
             input.given_by_cluster.push(given);
         }
 
@@ -100,7 +100,7 @@ impl Workspace {
         }
         input
             .applications
-            .extend(self.stdin.iter().flat_map(|stdin| grouping::of_stdin(self, stdin, &mut input.problems)));
+            .extend(self.stdin.iter().flat_map(|stdin| grouping::of_stdin(self, stdin, &mut input.errors)));
         self.add_loose_checks(&survey, &mut input);
         self.finish(&mut input);
         input
@@ -111,17 +111,17 @@ impl Workspace {
         &self,
         paths: &[impl AsRef<Path>],
         named_by: &NamedBy,
-        problems: &mut Vec<Problem>,
-    ) -> Vec<Arc<Manifest>> {
+        errors: &mut Vec<InputError>,
+    ) -> Vec<Arc<ManifestFile>> {
         let paths: Vec<PathBuf> =
             paths.iter().map(|path| absolute(&self.project.repository.cwd, path.as_ref())).collect();
         let listing = FileList::of(&paths, &self.files);
-        problems.extend(listing.problems);
+        errors.extend(listing.errors);
         let mut manifests = Vec::new();
         for file in &listing.files {
             match self.files.named_manifest(&file.path, named_by) {
                 Ok(manifest) => {
-                    problems.extend(
+                    errors.extend(
                         manifest
                             .broken
                             .iter()
@@ -131,15 +131,21 @@ impl Workspace {
                     );
                     manifests.push(manifest);
                 }
-                Err(problem) => problems.push(problem),
+                Err(error) => errors.push(error),
             }
         }
         manifests
     }
 
-    fn read_given(&self, facts: &ClusterFacts, named_by: &NamedBy, given: &mut Given, problems: &mut Vec<Problem>) {
+    fn read_given(
+        &self,
+        facts: &ClusterFacts,
+        named_by: &NamedBy,
+        given: &mut ContextObjects,
+        errors: &mut Vec<InputError>,
+    ) {
         for (paths, objects) in [(&facts.context, &mut given.context), (&facts.snapshot, &mut given.snapshot)] {
-            for manifest in self.read_named(paths, named_by, problems) {
+            for manifest in self.read_named(paths, named_by, errors) {
                 objects.extend(manifest.resources.iter().cloned());
                 given.documents.extend(manifest.others.iter().filter(|tree| mentions_checks(tree)).cloned());
             }
@@ -147,7 +153,7 @@ impl Workspace {
     }
 
     /// Health checks often stand in values and patches that no rendered object shows.
-    fn add_loose_checks(&self, survey: &survey::Survey, input: &mut Input) {
+    fn add_loose_checks(&self, survey: &survey::Survey, input: &mut Fleet) {
         let holds_checks = |resource: &&Arc<Resource>| {
             matches!(resource.kind, Kind::ConfigMap | Kind::ArgoCd) && Customizations::can_be_in(resource)
         };
@@ -185,7 +191,7 @@ impl Workspace {
         }
     }
 
-    fn finish(&self, input: &mut Input) {
+    fn finish(&self, input: &mut Fleet) {
         input.applications.sort_by(|one, other| (&one.name, one.grouping).cmp(&(&other.name, other.grouping)));
         for namesakes in input.applications.chunk_by_mut(|one, other| one.name == other.name) {
             namesakes
@@ -195,13 +201,13 @@ impl Workspace {
                 .for_each(|(index, application)| application.name += &format!(" #{}", index + 1));
         }
         if input.applications.len() > limits::APPLICATIONS {
-            input.problems.push(Problem::new(format!(
+            input.errors.push(InputError::new(format!(
                 "the input is past the limit of {} applications; the rest are not checked",
                 limits::APPLICATIONS
             )));
             input.applications.truncate(limits::APPLICATIONS);
         }
-        if input.problems.is_empty()
+        if input.errors.is_empty()
             && input
                 .applications
                 .iter()
@@ -209,8 +215,8 @@ impl Workspace {
         {
             let why = match input.applications.iter().flat_map(|application| &application.gaps).next() {
                 Some(gap) => format!(": {gap}"),
-                None if input.tally.passed_over > 0 => {
-                    format!(": {} passed over as no manifest", text::count(input.tally.passed_over, "YAML document"))
+                None if input.stats.passed_over > 0 => {
+                    format!(": {} passed over as no manifest", text::count(input.stats.passed_over, "YAML document"))
                 }
                 None => String::new(),
             };
@@ -221,8 +227,8 @@ impl Workspace {
                 .map(|path| self.files.repository.display(path))
                 .chain(self.stdin.iter().map(|stdin| stdin.file.path.clone()));
             input
-                .problems
-                .push(Problem::new(format!("no Kubernetes resource was found in {}{why}", text::list(places, 3))));
+                .errors
+                .push(InputError::new(format!("no Kubernetes resource was found in {}{why}", text::list(places, 3))));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{FILE_NAME, Settings};
-use crate::source::{Problem, slashed};
+use crate::span::{InputError, slashed};
 use crate::triage::baseline::Baseline;
 use crate::vfs::paths::{self, absolute, parent};
 use crate::vfs::{CHART, KUSTOMIZATIONS, NamedBy, Repository, git_root, refuse_committed_link};
@@ -20,7 +20,7 @@ pub struct Project {
 }
 
 /// Links on the way are resolved, but not the name of a file: it may stand for a pipe.
-fn real_path(cwd: &Path, path: &Path) -> Result<PathBuf, Problem> {
+fn real_path(cwd: &Path, path: &Path) -> Result<PathBuf, InputError> {
     refuse_committed_link(cwd, path)?;
     let path = absolute(cwd, path);
     let real = match path.file_name().filter(|_| !path.is_dir()) {
@@ -38,7 +38,7 @@ fn find_settings(start: &Path, git_root: Option<&Path>) -> Option<PathBuf> {
 
 impl Project {
     /// `config` is what `--config` names.
-    pub fn locate(cwd: &Path, arguments: &[PathBuf], config: Option<&Path>) -> Result<Self, Problem> {
+    pub fn locate(cwd: &Path, arguments: &[PathBuf], config: Option<&Path>) -> Result<Self, InputError> {
         let cwd = paths::resolved(cwd).unwrap_or_else(|_| cwd.to_owned());
         let mut arguments = arguments.iter().map(|path| real_path(&cwd, path)).collect::<Result<Vec<_>, _>>()?;
         arguments.sort();
@@ -77,12 +77,12 @@ impl Project {
     }
 
     /// The baseline that the settings name.
-    pub fn baseline(&self) -> Result<Option<Baseline>, Problem> {
+    pub fn baseline(&self) -> Result<Option<Baseline>, InputError> {
         let path = self.settings.baseline.as_ref();
         path.map(|path| self.read_baseline(Path::new(path), &self.named_in_settings)).transpose()
     }
 
-    pub fn read_baseline(&self, path: &Path, named_by: &NamedBy) -> Result<Baseline, Problem> {
+    pub fn read_baseline(&self, path: &Path, named_by: &NamedBy) -> Result<Baseline, InputError> {
         let cwd = &self.repository.cwd;
         Baseline::parse(&named_by.read(cwd, &absolute(cwd, path))?)
     }

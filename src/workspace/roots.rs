@@ -18,7 +18,7 @@ use super::{Workspace, generators};
 use crate::fleet::Application;
 use crate::limits;
 use crate::manifest::Kind;
-use crate::source::{Problem, slashed};
+use crate::span::{InputError, slashed};
 
 /// An application that a root leads to.
 pub(super) struct Descendant {
@@ -44,7 +44,7 @@ pub(super) struct Root {
 struct Defined {
     definitions: Vec<Definition>,
     may_be_more: bool,
-    problems: Vec<Problem>,
+    errors: Vec<InputError>,
 }
 
 fn defined_by(workspace: &Workspace, parent: &Application, budget: &Budget) -> Defined {
@@ -70,7 +70,7 @@ fn defined_by(workspace: &Workspace, parent: &Application, budget: &Budget) -> D
         let mut gaps = Vec::new();
         for failure in failures {
             if let Failure::PastLimit(why) = &failure {
-                found.problems.push(Problem::at(resource.location(), format!("{resource} is refused: {why}")));
+                found.errors.push(InputError::at(resource.location(), format!("{resource} is refused: {why}")));
             }
             let (Failure::Unknown(why) | Failure::PastLimit(why)) = failure;
             gaps.push(why);
@@ -80,14 +80,14 @@ fn defined_by(workspace: &Workspace, parent: &Application, budget: &Budget) -> D
     found
 }
 
-fn past_limit(what: &str, limit: impl Display) -> Problem {
-    Problem::new(format!("{what} past the limit of {limit}; the rest are not checked"))
+fn past_limit(what: &str, limit: impl Display) -> InputError {
+    InputError::new(format!("{what} past the limit of {limit}; the rest are not checked"))
 }
 
 /// Follows all roots together, so that each generation is rendered in parallel.
 ///
 /// Threads race for the budgets, so all of a generation that exceeds one is dropped.
-pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut Vec<Problem>) -> bool {
+pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], errors: &mut Vec<InputError>) -> bool {
     let variant_files: FxHashMap<PathBuf, String> =
         roots.iter().filter_map(|root| Some((root.loaded.sources.last()?.clone(), root.variant.clone()?))).collect();
     let mut parents: Vec<(usize, Arc<Loaded>, Option<String>)> =
@@ -99,7 +99,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
         let defined: Vec<_> =
             parents.par_iter().map(|(_, parent, _)| defined_by(workspace, &parent.application, &bytes)).collect();
         if bytes.is_exceeded() {
-            problems.push(past_limit(
+            errors.push(past_limit(
                 "what the ApplicationSets generate is",
                 format!("{} MiB", limits::GENERATED_BYTES >> 20),
             ));
@@ -108,7 +108,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
         let mut generation = Vec::new();
         for ((root, _, variant), mut defined) in parents.iter().zip(defined) {
             is_complete &= !defined.may_be_more;
-            problems.append(&mut defined.problems);
+            errors.append(&mut defined.errors);
             for definition in defined.definitions {
                 let spec = definition.spec.to_string();
                 let relative_to = if spec.contains('<') || spec.contains("cnoe://") || definition.spec.is_null() {
@@ -132,7 +132,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
             return is_complete;
         }
         if followed.len() + fresh.len() > limits::APPLICATIONS {
-            problems.push(past_limit("the Applications are", limits::APPLICATIONS));
+            errors.push(past_limit("the Applications are", limits::APPLICATIONS));
             return false;
         }
         workspace.renderer.expect(fresh.len());
@@ -142,7 +142,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
             (Arc::clone(identity), Arc::new(loaded))
         }));
         if objects.is_exceeded() {
-            problems.push(past_limit("the Applications are", format!("{} objects", limits::DEPLOYED_OBJECTS)));
+            errors.push(past_limit("the Applications are", format!("{} objects", limits::DEPLOYED_OBJECTS)));
             return false;
         }
         parents.clear();
@@ -164,7 +164,7 @@ pub(super) fn follow(workspace: &Workspace, roots: &mut [Root], problems: &mut V
         .iter()
         .any(|(_, parent, _)| parent.application.resources.iter().any(|resource| defines_applications(resource)))
     {
-        problems.push(past_limit("Applications are nested", format!("{} generations", limits::APPLICATION_DEPTH)));
+        errors.push(past_limit("Applications are nested", format!("{} generations", limits::APPLICATION_DEPTH)));
     }
     is_complete
 }

@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::health::lua::sandbox::Sandbox;
-use crate::health::lua::{Returned, Run, Script, ScriptRunner};
+use crate::health::lua::{Run, Script, ScriptResult, ScriptRunner};
 use crate::limits;
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::vfs::io_message;
 use crate::vfs::lock;
 
@@ -75,7 +75,7 @@ impl ScriptRunner for ScriptProcess {
             return run.clone();
         }
         let stopped =
-            |why: String| Run { result: Returned::Stopped(why), missing: Vec::new(), took: limits::SCRIPT_TIME };
+            |why: String| Run { result: ScriptResult::Stopped(why), missing: Vec::new(), took: limits::SCRIPT_TIME };
         let run = match state.worker.take().map_or_else(Worker::start, Ok) {
             Err(error) => return stopped(format!("could not be started: {}", io_message(&error))),
             Ok(mut worker) => match worker.ask(&request) {
@@ -112,7 +112,7 @@ pub fn serve() -> io::Result<()> {
             }
         }
     });
-    let mut compiled: Option<(Script<'static>, Result<Sandbox, Returned>)> = None;
+    let mut compiled: Option<(Script<'static>, Result<Sandbox, ScriptResult>)> = None;
     for line in io::stdin().lock().lines() {
         let (script, object): (Script<'static>, String) = serde_json::from_str(&line?)?;
         // Our own reader, since an object may be nested deeper than serde_json goes.

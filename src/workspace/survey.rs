@@ -8,17 +8,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
-use crate::analyze::Input;
-use crate::manifest::Manifest;
-use crate::source::Problem;
+use crate::analyze::Fleet;
+use crate::manifest::ManifestFile;
+use crate::span::InputError;
 use crate::vfs::paths::{absolute, file_name, parent};
 use crate::vfs::{CHART, InputFile, KUSTOMIZATIONS, has_manifest_extension};
 
 pub struct Survey<'a> {
     /// Every listed file that could be read, but for charts' templates.
-    pub manifests: Vec<(&'a Path, Arc<Manifest>)>,
+    pub manifests: Vec<(&'a Path, Arc<ManifestFile>)>,
     /// The files that may be applied as they are.
-    pub plain: Vec<(&'a InputFile, Result<Arc<Manifest>, Problem>)>,
+    pub plain: Vec<(&'a InputFile, Result<Arc<ManifestFile>, InputError>)>,
     /// Those that no other chart holds.
     pub charts: Vec<&'a Path>,
     /// Those that no other includes, and that are no components.
@@ -30,7 +30,7 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(workspace: &'a Workspace, input: &mut Input) -> Self {
+    pub fn of(workspace: &'a Workspace, input: &mut Fleet) -> Self {
         let files = &workspace.listing.files;
         let folders_with = |names: &[&str]| -> BTreeSet<&'a Path> {
             files.iter().filter(|file| names.contains(&file_name(&file.path))).map(|file| parent(&file.path)).collect()
@@ -43,17 +43,17 @@ impl<'a> Survey<'a> {
         let is_in_chart =
             |path: &Path| !chart_parts.is_empty() && path.ancestors().any(|folder| chart_parts.contains(folder));
 
-        let read: Vec<(&InputFile, Result<Arc<Manifest>, Problem>)> = files
+        let read: Vec<(&InputFile, Result<Arc<ManifestFile>, InputError>)> = files
             .par_iter()
             .with_max_len(2)
             .filter(|file| !is_in_chart(&file.path))
             .map(|file| (file, workspace.files.manifest(&file.path)))
             .collect();
-        let manifests: Vec<(&Path, Arc<Manifest>)> =
+        let manifests: Vec<(&Path, Arc<ManifestFile>)> =
             read.iter().filter_map(|(file, manifest)| Some((file.path.as_path(), manifest.clone().ok()?))).collect();
         let all = || manifests.iter().map(|(_, manifest)| manifest).chain(&workspace.stdin);
-        input.tally.files = files.len() + usize::from(workspace.stdin.is_some());
-        input.tally.passed_over = all().map(|manifest| manifest.others.len() + manifest.unreadable.len()).sum();
+        input.stats.files = files.len() + usize::from(workspace.stdin.is_some());
+        input.stats.passed_over = all().map(|manifest| manifest.others.len() + manifest.unreadable.len()).sum();
 
         let mut named_by = FxHashMap::default();
         let mut components = FxHashSet::default();
@@ -78,7 +78,7 @@ impl<'a> Survey<'a> {
                     let texts = root
                         .select(field)
                         .into_iter()
-                        .filter_map(|node| node.name())
+                        .filter_map(|node| node.non_empty_str())
                         .filter(|text| !text.contains('\n'));
                     named.extend(
                         texts.map(|text| absolute(folder, Path::new(text.rsplit('=').next().unwrap_or_default()))),

@@ -3,19 +3,19 @@
 use rayon::ThreadPoolBuilder;
 
 use crate::limits;
-use crate::source::Problem;
+use crate::span::InputError;
 
-const MOST_THREADS: usize = 256;
+const MAX_THREADS: usize = 256;
 
 /// Without `jobs`, one thread for each core.
 pub fn pool(jobs: Option<usize>) -> ThreadPoolBuilder {
-    ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0).min(MOST_THREADS)).stack_size(limits::STACK_BYTES)
+    ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0).min(MAX_THREADS)).stack_size(limits::STACK_BYTES)
 }
 
 /// Starts the pool that all parallel work uses by default. The calling thread is one of it.
-pub fn start(jobs: Option<usize>) -> Result<(), Problem> {
+pub fn start(jobs: Option<usize>) -> Result<(), InputError> {
     pool(jobs)
         .use_current_thread()
         .build_global()
-        .map_err(|error| Problem::new(format!("cannot start threads: {error}")))
+        .map_err(|error| InputError::new(format!("cannot start threads: {error}")))
 }

@@ -10,10 +10,10 @@ use super::loaded::Loaded;
 use super::render::{HelmJob, Job};
 use super::survey::Survey;
 use super::{Workspace, bystanders};
-use crate::analyze::Input;
+use crate::analyze::Fleet;
 use crate::fleet::{Application, Grouping};
 use crate::manifest::{Kind, Resource};
-use crate::source::slashed;
+use crate::span::slashed;
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, has_manifest_extension};
 
@@ -79,7 +79,7 @@ impl Unit<'_> {
         let mut loaded = Loaded::default();
         let (grouping, job) = match self {
             Self::Plain(group) => {
-                loaded.application = group.application(workspace, &mut loaded.problems);
+                loaded.application = group.application(workspace, &mut loaded.errors);
                 loaded.sources = group.files.iter().map(|(file, _)| file.path.clone()).collect();
                 return loaded;
             }
@@ -116,13 +116,13 @@ impl Unit<'_> {
     }
 }
 
-pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input: &mut Input) -> Vec<Unit<'a>> {
+pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input: &mut Fleet) -> Vec<Unit<'a>> {
     let plain = survey.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything);
     let (tool_settings, plain): (Vec<_>, Vec<_>) = plain.partition(|(file, manifest)| {
         !file.is_named && manifest.as_ref().is_ok_and(|manifest| bystanders::is_tool_settings(manifest))
     });
     let documents = tool_settings.iter().flat_map(|(_, manifest)| manifest.iter());
-    input.tally.passed_over +=
+    input.stats.passed_over +=
         documents.map(|manifest| manifest.resources.len() + manifest.broken.len()).sum::<usize>();
     let named: FxHashSet<&Path> = survey.named_by.values().flatten().map(PathBuf::as_path).collect();
     // A file that no kustomization names does not join the one beside it, but may be what bootstraps it.
@@ -160,7 +160,7 @@ pub(super) fn units<'a>(workspace: &'a Workspace, survey: &'a Survey<'_>, input:
     if !tests.is_empty() {
         let names = crate::text::list(tests.iter().map(|unit| workspace.files.repository.name_of(unit.path())), 2);
         input
-            .tally
+            .stats
             .notices
             .push(format!("Passed over as tests, documentation or Ansible roles: {names}. Name a folder to check it."));
     }

@@ -1,8 +1,8 @@
-//! Holds the quick reader equal to the library, for the property test and the fuzzer.
+//! Holds the quick reader equal to the full parser, for the property test and the fuzzer.
 
 use super::tree::Builder;
-use super::{characters, fast, library};
-use crate::source::SourceFile;
+use super::{characters, fast, full_parser};
+use crate::span::SourceFile;
 
 enum Comparison {
     LeftToLibrary,
@@ -19,7 +19,7 @@ fn compare(text: &str) -> Comparison {
     }
     let quick = builder.finish(&file, whole.clone());
     if let Err(refusal) =
-        characters::check(text, whole.clone()).and_then(|()| library::read(text, whole.clone(), &mut builder))
+        characters::check(text, whole.clone()).and_then(|()| full_parser::read(text, whole.clone(), &mut builder))
     {
         return Comparison::Different(format!("only the library refuses it: {refusal:?}"));
     }

@@ -5,8 +5,8 @@ mod characters;
 #[cfg(any(test, fuzzing))]
 pub mod equivalence;
 mod fast;
+mod full_parser;
 mod json;
-mod library;
 mod node;
 mod respell;
 mod stream;

@@ -11,16 +11,16 @@ use rayon::prelude::*;
 
 use super::cell::LONGEST_TEXT;
 use super::tree::{Builder, Tree};
-use super::{Refusal, characters, fast, json, library};
+use super::{Refusal, characters, fast, full_parser, json};
 use crate::limits;
-use crate::source::{Location, Problem, SourceFile};
+use crate::span::{InputError, Location, SourceFile};
 
 /// Below this size, handing documents to other threads costs more than it saves.
 const PARALLEL_BYTES: usize = 256 << 10;
 
 pub struct Document {
     pub range: Range<usize>,
-    pub tree: Result<Arc<Tree>, Problem>,
+    pub tree: Result<Arc<Tree>, InputError>,
     /// Text after the document's end, which kubectl drops without a word.
     pub dropped: Option<Location>,
 }
@@ -64,14 +64,14 @@ fn read_documents(file: &Arc<SourceFile>, in_parallel: bool) -> Vec<Document> {
 }
 
 fn past_limit(file: &Arc<SourceFile>, limit: String) -> Vec<Document> {
-    let problem = Problem::at(Location::new(file, 0..1), format!("this file is past the limit of {limit}"));
-    vec![Document { range: 0..file.text.len(), tree: Err(problem), dropped: None }]
+    let error = InputError::at(Location::new(file, 0..1), format!("this file is past the limit of {limit}"));
+    vec![Document { range: 0..file.text.len(), tree: Err(error), dropped: None }]
 }
 
 /// The first document that holds anything, for files that are meant to have one.
 ///
 /// It starts no threads: the settings, which say how many there are to be, are read with it.
-pub fn read_one(file: &Arc<SourceFile>) -> Result<Arc<Tree>, Problem> {
+pub fn read_one(file: &Arc<SourceFile>) -> Result<Arc<Tree>, InputError> {
     let trees = read_documents(file, false).into_iter().map(|document| document.tree).collect::<Result<Vec<_>, _>>()?;
     let first = trees.into_iter().find(|tree| tree.root().exists());
     Ok(first.unwrap_or_else(|| Arc::new(Builder::default().finish(file, 0..0))))
@@ -163,7 +163,7 @@ fn read_piece(file: &Arc<SourceFile>, piece: Piece, builder: &mut Builder) -> Do
         }
         Err(Refusal { offset, message }) => {
             let last = range.start + text[range.clone()].trim_end_matches([' ', '\r', '\n']).len().saturating_sub(1);
-            Document { tree: Err(Problem::at(point(offset.min(last)), message)), dropped: None, range }
+            Document { tree: Err(InputError::at(point(offset.min(last)), message)), dropped: None, range }
         }
     }
 }
@@ -177,7 +177,7 @@ fn read_yaml(text: &str, mut range: Range<usize>, builder: &mut Builder) -> Resu
         return Ok(None);
     }
     characters::check(text, range.clone())?;
-    let mut offset = library::read(text, range.clone(), builder)?.max(builder.last_end);
+    let mut offset = full_parser::read(text, range.clone(), builder)?.max(builder.last_end);
     for line in text.get(offset..range.end).unwrap_or_default().split_inclusive(characters::is_break) {
         let content = line.strip_prefix("...").or_else(|| line.strip_prefix("---")).unwrap_or(line).trim_start();
         if !content.is_empty() && !content.starts_with('#') {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cell::{Cell, Shape};
 use super::node::Node;
 use super::typing::Scalar;
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 
 const CACHE_LINE: usize = 64;
 
@@ -17,7 +17,7 @@ pub struct Tree {
     pub range: Range<usize>,
     comments_end: usize,
     pub(super) cells: Box<[Cell]>,
-    /// Values that the library had to decode anyway, by cell.
+    /// Values that the full parser had to decode anyway, by cell.
     pub(super) decoded: Box<[(u32, Scalar<'static>)]>,
 }
 

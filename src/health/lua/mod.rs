@@ -2,9 +2,9 @@
 
 mod clock;
 mod lexer;
-pub mod probe;
-pub mod reading;
+pub mod samples;
 pub mod sandbox;
+pub mod scan;
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Health, Verdict};
+use super::{Health, HealthStatus};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Script<'a> {
@@ -21,7 +21,7 @@ pub struct Script<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Returned {
+pub enum ScriptResult {
     /// `status` may be any word.
     Status {
         status: String,
@@ -42,28 +42,32 @@ pub enum Returned {
     Stopped(String),
 }
 
-impl Returned {
+impl ScriptResult {
     /// Mirrors `ExecuteHealthLua` in `util/lua/lua.go` of Argo CD 3.6.
-    pub fn verdict(&self) -> Verdict {
+    pub fn health_status(&self) -> HealthStatus {
         match self {
             Self::Status { status, message } => match Health::from_name(status) {
-                Some(health) => Verdict::new(health, message),
-                None => Verdict::new(Health::Unknown, format!("the check returned `{status}`, which is no status")),
+                Some(health) => HealthStatus::new(health, message),
+                None => {
+                    HealthStatus::new(Health::Unknown, format!("the check returned `{status}`, which is no status"))
+                }
             },
-            Self::Nothing => Verdict::new(Health::Empty, ""),
-            Self::NotATable(kind) => Verdict::new(Health::Unknown, format!("the check returned a {kind}, not a table")),
+            Self::Nothing => HealthStatus::new(Health::Empty, ""),
+            Self::NotATable(kind) => {
+                HealthStatus::new(Health::Unknown, format!("the check returned a {kind}, not a table"))
+            }
             Self::SyntaxError { message, line } | Self::Threw { message, line } => {
                 let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
-                Verdict::new(Health::Unknown, format!("the check failed{place}: {message}"))
+                HealthStatus::new(Health::Unknown, format!("the check failed{place}: {message}"))
             }
-            Self::Stopped(reason) => Verdict::new(Health::Unknown, format!("the check {reason}")),
+            Self::Stopped(reason) => HealthStatus::new(Health::Unknown, format!("the check {reason}")),
         }
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
-    pub result: Returned,
+    pub result: ScriptResult,
     /// JSON pointers to the fields that the script read and the object lacks, in order.
     pub missing: Vec<String>,
     pub took: Duration,

@@ -8,7 +8,7 @@ use std::time::Instant;
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, Value as LuaValue};
 use serde_json::Value;
 
-use super::{Returned, Run, Script, clock};
+use super::{Run, Script, ScriptResult, clock};
 use crate::limits;
 use crate::text;
 
@@ -21,7 +21,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(script: &Script<'_>) -> Result<Self, Returned> {
+    pub fn new(script: &Script<'_>) -> Result<Self, ScriptResult> {
         let build = || -> mlua::Result<_> {
             let lua = Lua::new_with(StdLib::TABLE | StdLib::STRING | StdLib::MATH, LuaOptions::default())?;
             lua.set_memory_limit(limits::SCRIPT_MEMORY)?;
@@ -39,7 +39,7 @@ impl Sandbox {
             (lua, (Some(run), _)) => Ok(Self { lua, run }),
             (_, (None, error)) => {
                 let (message, line) = split_line(&describe(&error));
-                Err(Returned::SyntaxError { message, line })
+                Err(ScriptResult::SyntaxError { message, line })
             }
         }
     }
@@ -90,28 +90,28 @@ fn split_line(error: &str) -> (String, Option<usize>) {
     placed.map_or((error.to_owned(), None), |(line, message)| (message.to_owned(), line.parse().ok()))
 }
 
-fn thrown(error: &str) -> Returned {
+fn thrown(error: &str) -> ScriptResult {
     if error.contains("not enough memory") {
-        return Returned::Stopped(format!("needs more than {} MB of memory", limits::SCRIPT_MEMORY >> 20));
+        return ScriptResult::Stopped(format!("needs more than {} MB of memory", limits::SCRIPT_MEMORY >> 20));
     }
     let (message, line) = split_line(error);
-    Returned::Threw { message, line }
+    ScriptResult::Threw { message, line }
 }
 
-fn failure(error: mlua::Error) -> Returned {
+fn failure(error: mlua::Error) -> ScriptResult {
     thrown(error.to_string().lines().next().unwrap_or_default())
 }
 
-fn returned(value: &LuaValue) -> Returned {
+fn returned(value: &LuaValue) -> ScriptResult {
     match value {
-        LuaValue::Nil => Returned::Nothing,
-        LuaValue::Table(table) => status(table).unwrap_or(Returned::Nothing),
-        other => Returned::NotATable(other.type_name().replace("integer", "number")),
+        LuaValue::Nil => ScriptResult::Nothing,
+        LuaValue::Table(table) => status(table).unwrap_or(ScriptResult::Nothing),
+        other => ScriptResult::NotATable(other.type_name().replace("integer", "number")),
     }
 }
 
 /// Argo CD reads the table as JSON: field names in any case, and a wrong type as no status at all.
-fn status(table: &Table) -> Option<Returned> {
+fn status(table: &Table) -> Option<ScriptResult> {
     let fields: Vec<(LuaValue, LuaValue)> = table.pairs().flatten().collect();
     let field = |wanted: &str| match fields.iter().find(|(name, _)| describe(name).eq_ignore_ascii_case(wanted)) {
         Some((_, value)) => value.is_string().then(|| describe(value)),
@@ -120,5 +120,5 @@ fn status(table: &Table) -> Option<Returned> {
     fields
         .iter()
         .any(|(name, _)| name.is_string())
-        .then_some(Returned::Status { status: field("status")?, message: field("message")? })
+        .then_some(ScriptResult::Status { status: field("status")?, message: field("message")? })
 }

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::audit::Audit;
 use super::{badge, plain, prose, sentence, table};
 use crate::analyze::Analysis;
-use crate::finding::group_of;
 use crate::fleet::Coverage;
+use crate::manifest::group_of;
 use crate::report::summary;
 
 pub fn custom_kinds(analysis: &Analysis) -> String {
@@ -49,11 +49,11 @@ pub fn coverage(audit: &Audit<'_>) -> String {
     let analysis = audit.analysis;
     let counts = summary::coverage(analysis).0.replace("Coverage:", "Applications checked:");
     let mut html = format!("<p>{counts}</p>{}", list(&summary::notices(analysis)));
-    if !analysis.problems.is_empty() {
+    if !analysis.errors.is_empty() {
         let rows = analysis
-            .problems
+            .errors
             .iter()
-            .map(|problem| vec![sentence(&problem.message), problem.location.as_ref().map(plain).unwrap_or_default()]);
+            .map(|error| vec![sentence(&error.message), error.location.as_ref().map(plain).unwrap_or_default()]);
         html += &table(&["Problem with the input", "Place"], rows);
     }
     let mut remarked: Vec<_> = analysis.applications.iter().filter(|own| !own.reasons.is_empty()).collect();

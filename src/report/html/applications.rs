@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use super::audit::{Application, Audit};
 use super::{picture, plain, prose, sentence, severity_badge};
-use crate::finding::{Finding, ResourceName};
+use crate::finding::Finding;
 use crate::fleet::Coverage;
 use crate::forecast::{Forecast, Operation};
+use crate::manifest::ResourceName;
 use crate::report::plan::UNCERTAIN;
 use crate::report::summary;
 use crate::text::{self, count};
 
-const MOST_STOPPERS: usize = 3;
+const MAX_STOPPERS: usize = 3;
 
 /// What Argo CD will show.
 fn statuses(forecast: &Forecast) -> String {
@@ -40,7 +41,7 @@ fn stoppers(audit: &Audit<'_>, forecast: &Forecast) -> String {
         });
         format!(r#"<p class="caveat {}">{title}. {}</p>"#, finding.severity.name(), prose(&finding.detail))
     };
-    picture::stoppers(forecast).into_iter().take(MOST_STOPPERS).map(reason).collect()
+    picture::stoppers(forecast).into_iter().take(MAX_STOPPERS).map(reason).collect()
 }
 
 fn findings(audit: &Audit<'_>, application: &Application<'_>) -> String {

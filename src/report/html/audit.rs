@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{badge, plain, sentence};
 use crate::analyze::{Analysis, ApplicationSummary};
-use crate::finding::{Finding, Severity};
+use crate::catalog::Severity;
+use crate::finding::Finding;
 use crate::fleet::Coverage;
 use crate::forecast::{Forecast, Operation};
 use crate::health::Health;
@@ -15,7 +16,7 @@ use crate::report::merge::{self, Cause};
 
 /// How an application's first sync ends, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum HealthStatus {
     Stops,
     MayStop,
     Unhealthy,
@@ -23,7 +24,7 @@ pub enum Verdict {
     Unchecked,
 }
 
-impl Verdict {
+impl HealthStatus {
     pub const ALL: [Self; 5] = [Self::Stops, Self::MayStop, Self::Unhealthy, Self::Succeeds, Self::Unchecked];
 
     pub fn tone(self) -> &'static str {
@@ -43,31 +44,31 @@ pub struct Application<'a> {
 }
 
 impl Application<'_> {
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> HealthStatus {
         match self.forecast {
-            _ if self.summary.coverage == Coverage::None => Verdict::Unchecked,
+            _ if self.summary.coverage == Coverage::None => HealthStatus::Unchecked,
             Some(Forecast { stop: Some(stop), .. }) => {
                 let is_sure = stop.findings.iter().any(|finding| finding.severity == Severity::Error);
-                if is_sure { Verdict::Stops } else { Verdict::MayStop }
+                if is_sure { HealthStatus::Stops } else { HealthStatus::MayStop }
             }
-            Some(forecast) if forecast.health > Health::Healthy => Verdict::Unhealthy,
-            _ => Verdict::Succeeds,
+            Some(forecast) if forecast.health > Health::Healthy => HealthStatus::Unhealthy,
+            _ => HealthStatus::Succeeds,
         }
     }
 
     pub fn badge(&self) -> String {
         let hangs = self.forecast.is_some_and(|forecast| forecast.operation == Operation::Running);
         let words = match (self.verdict(), hangs) {
-            (Verdict::Stops, true) => "Hangs",
-            (Verdict::Stops, false) => "Fails",
-            (Verdict::MayStop, true) => "May hang",
-            (Verdict::MayStop, false) => "May fail",
-            (Verdict::Unhealthy, _) => "Not Healthy",
-            (Verdict::Succeeds, _) if self.summary.coverage == Coverage::Partial => {
+            (HealthStatus::Stops, true) => "Hangs",
+            (HealthStatus::Stops, false) => "Fails",
+            (HealthStatus::MayStop, true) => "May hang",
+            (HealthStatus::MayStop, false) => "May fail",
+            (HealthStatus::Unhealthy, _) => "Not Healthy",
+            (HealthStatus::Succeeds, _) if self.summary.coverage == Coverage::Partial => {
                 return badge("quiet", "Seen in part");
             }
-            (Verdict::Succeeds, _) => "Syncs",
-            (Verdict::Unchecked, _) => "Not checked",
+            (HealthStatus::Succeeds, _) => "Syncs",
+            (HealthStatus::Unchecked, _) => "Not checked",
         };
         badge(self.verdict().tone(), words)
     }

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use self::audit::Audit;
 use super::markup::{self, Piece};
 use crate::analyze::Analysis;
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::text;
 
 const STYLE: &str = include_str!("page/report.css");

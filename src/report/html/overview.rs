@@ -2,22 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::audit::{Audit, Verdict};
+use super::audit::{Audit, HealthStatus};
 use super::{plain, prose, table};
-use crate::finding::{Effect, Finding, Severity};
+use crate::catalog::Severity;
+use crate::finding::{Effect, Finding};
 use crate::fleet::Coverage;
 use crate::report::summary;
 use crate::text::{self, count};
 
 const SEVERITIES: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Note];
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
-fn with(audit: &Audit<'_>, verdict: Verdict) -> usize {
+fn with(audit: &Audit<'_>, verdict: HealthStatus) -> usize {
     audit.applications.iter().filter(|application| application.verdict() == verdict).count()
 }
 
 fn headline(audit: &Audit<'_>) -> String {
-    let [stops, may_stop, unhealthy, succeeds, _] = Verdict::ALL.map(|verdict| with(audit, verdict));
+    let [stops, may_stop, unhealthy, succeeds, _] = HealthStatus::ALL.map(|verdict| with(audit, verdict));
     let share = |some: usize| match audit.applications.len() {
         1 => "The application".to_owned(),
         all => format!("{some} of {all} applications"),
@@ -40,7 +41,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
     };
     let unseen = analysis.applications.iter().filter(|application| application.coverage != Coverage::Full).count();
     let gaps = [
-        summary::problems(analysis),
+        summary::errors(analysis),
         (unseen > 0).then(|| format!("{} not checked in full", count(unseen, "application"))),
     ];
     let caveat = match text::list(gaps.into_iter().flatten(), 2) {
@@ -49,7 +50,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
             r##"<p class="caveat warning">This audit is incomplete: {gaps}. See <a href="#coverage">Coverage</a>.</p>"##
         ),
     };
-    let tile = |verdict: Verdict| {
+    let tile = |verdict: HealthStatus| {
         let number = with(audit, verdict);
         let words = format!("<b>{number}</b> {}", verdict.meaning());
         match number {
@@ -66,7 +67,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
         headline(audit),
         summary::asides(analysis, analysis.findings.len()),
         prose(&summary::checked(analysis)),
-        Verdict::ALL.map(tile).concat()
+        HealthStatus::ALL.map(tile).concat()
     )
 }
 
@@ -92,7 +93,7 @@ pub fn summary(audit: &Audit<'_>) -> String {
         let link = format!(r##"<a href="#findings" data-choose="{}">{}</a>"##, effect.name(), effect.meaning());
         [link, applications.len().to_string()].into_iter().chain(severity_cells(&findings)).collect()
     });
-    let worst = audit.applications.iter().filter(|application| !application.findings.is_empty()).take(MOST_NAMED);
+    let worst = audit.applications.iter().filter(|application| !application.findings.is_empty()).take(MAX_NAMED);
     let worst = worst.map(|application| {
         let cells = [audit.application_link(&application.summary.name), application.badge()];
         cells.into_iter().chain(severity_cells(&application.findings)).collect()
@@ -124,7 +125,10 @@ pub fn filters(audit: &Audit<'_>) -> String {
         select("Effect", by_effect(audit).into_keys().map(|effect| (effect.name(), effect.meaning()))),
         select("Rule", rules.into_iter().map(|rule| (rule, rule))),
         select("Application", names.into_iter().map(|(name, index)| (format!("app-{index}"), name))),
-        select("Outcome", Verdict::ALL.map(|verdict| (format!("verdict-{}", verdict as usize), verdict.meaning()))),
+        select(
+            "Outcome",
+            HealthStatus::ALL.map(|verdict| (format!("verdict-{}", verdict as usize), verdict.meaning())),
+        ),
     ];
     format!(
         r#"<form id="filters" role="search" aria-label="Filter findings and applications" autocomplete="off" hidden=""><label>Search<input type="search" name="search" placeholder="Press / to search" aria-keyshortcuts="/"/></label>{}<button type="button" name="clear">Clear</button></form>"#,

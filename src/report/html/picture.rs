@@ -6,8 +6,10 @@
 use std::cmp::Reverse;
 
 use super::plain;
-use crate::finding::{Finding, Label, Severity};
+use crate::catalog::Severity;
+use crate::finding::Finding;
 use crate::forecast::{Forecast, PlannedResource};
+use crate::manifest::Label;
 use crate::report::plan::{Progress, early_failure, folded_steps, progress, stopping, waiting};
 use crate::text::{self, count};
 
@@ -19,9 +21,9 @@ const HEADING: usize = 32;
 const ROW: usize = 22;
 const GAP: usize = 16;
 const ELBOW: usize = 26;
-const MOST_ROWS: usize = 5;
-const MOST_STEPS: usize = 12;
-const MOST_PARTIES: usize = 8;
+const MAX_ROWS: usize = 5;
+const MAX_STEPS: usize = 12;
+const MAX_PARTIES: usize = 8;
 
 /// The findings that stop the sync, worst first. The first one's chain is drawn.
 pub fn stoppers(forecast: &Forecast) -> Vec<&Finding> {
@@ -60,7 +62,7 @@ fn parties<'a>(forecast: &Forecast, finding: &'a Finding) -> Vec<(usize, &'a Lab
         forecast.stop.iter().map(|stop| stop.step).chain(0..forecast.steps.len()).find(holds)
     };
     let mut parties: Vec<(usize, &Label)> = Vec::new();
-    for label in std::iter::once(&finding.primary).chain(&finding.related).take(MOST_PARTIES) {
+    for label in std::iter::once(&finding.primary).chain(&finding.related).take(MAX_PARTIES) {
         match step_of(label) {
             Some(_) if parties.iter().any(|(_, other)| other.resource == label.resource) => {}
             Some(step) => parties.push((step, label)),
@@ -71,14 +73,14 @@ fn parties<'a>(forecast: &Forecast, finding: &'a Finding) -> Vec<(usize, &'a Lab
     parties
 }
 
-fn remarks(resource: &PlannedResource) -> String {
-    let remarks = [
+fn assumptions(resource: &PlannedResource) -> String {
+    let assumptions = [
         resource.is_hook.then_some("hook"),
         resource.is_waited_for.then_some("awaited"),
         resource.is_ignored.then_some("ignored"),
         (resource.is_custom && resource.check == "none").then_some("no check"),
     ];
-    Vec::from_iter(remarks.into_iter().flatten()).join(", ")
+    Vec::from_iter(assumptions.into_iter().flatten()).join(", ")
 }
 
 /// Cut to `most` characters, with the whole as a tooltip.
@@ -116,7 +118,7 @@ impl<'a> Picture<'a> {
         let mut resources: Vec<(Option<&Label>, &PlannedResource)> =
             step.resources.iter().map(|resource| (party(resource), resource)).collect();
         resources.sort_by_key(|(label, own)| (label.is_none(), !own.stops_sync, !own.is_waited_for, !own.is_custom));
-        let room = MOST_ROWS.max(resources.iter().filter(|(label, _)| label.is_some()).count());
+        let room = MAX_ROWS.max(resources.iter().filter(|(label, _)| label.is_some()).count());
         let shown = if resources.len() > room + 1 { room } else { resources.len() };
         let middle = |row: usize| top + HEADING + row * ROW + ROW / 2;
         let mut inner = String::new();
@@ -129,7 +131,7 @@ impl<'a> Picture<'a> {
                 "name"
             };
             inner += &words(class, LEFT + PADDING, middle(row), &resource.name.to_string(), 54);
-            inner += &words("dim end", RIGHT - PADDING, middle(row), &remarks(resource), 40);
+            inner += &words("dim end", RIGHT - PADDING, middle(row), &assumptions(resource), 40);
             self.links.extend(label.map(|label| Link {
                 label,
                 step: index,
@@ -154,7 +156,7 @@ impl<'a> Picture<'a> {
             self.frame("stopped", moment, "✗ fails before anything is applied", 0, "");
         }
         let matters = |index: usize| {
-            all <= MOST_STEPS
+            all <= MAX_STEPS
                 || stop.is_some_and(|stop| stop.step == index)
                 || self.parties.iter().any(|(step, _)| *step == index)
         };

@@ -4,11 +4,12 @@
 //! passed on, and a neighbour may be a password.
 
 use super::{plain, prose};
-use crate::finding::{Finding, Label};
-use crate::source::{Location, SourceFile};
+use crate::finding::Finding;
+use crate::manifest::Label;
+use crate::span::{Location, SourceFile};
 
-const MOST_LABELS: usize = 6;
-const MOST_KEYS: usize = 2;
+const MAX_LABELS: usize = 6;
+const MAX_KEYS: usize = 2;
 /// In bytes before the line.
 const FARTHEST_KEY: usize = 16 << 10;
 /// Bytes shown of each part of a line: before the mark, in it and after it.
@@ -33,7 +34,7 @@ fn enclosing_keys(file: &SourceFile, line: usize) -> Vec<(usize, &str)> {
             keys.extend((text.ends_with(':') && text.len() <= REACH).then_some((above, text)));
         }
     }
-    keys.truncate(MOST_KEYS);
+    keys.truncate(MAX_KEYS);
     keys.reverse();
     keys
 }
@@ -66,5 +67,5 @@ fn excerpt(label: &Label) -> String {
 }
 
 pub fn excerpts(finding: &Finding) -> String {
-    std::iter::once(&finding.primary).chain(&finding.related).take(MOST_LABELS).map(excerpt).collect()
+    std::iter::once(&finding.primary).chain(&finding.related).take(MAX_LABELS).map(excerpt).collect()
 }

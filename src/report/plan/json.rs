@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::analyze::Analysis;
-use crate::finding::ResourceName;
 use crate::forecast::{Forecast, PlannedResource, PlannedStep};
-use crate::model::plan::{Position, Waits};
+use crate::manifest::ResourceName;
+use crate::model::plan::{WaitsFor, Wave};
 use crate::report::json::{self, WireCoverage, WireError, WireFinding, WireLocation, WireResource};
 
 #[derive(Serialize)]
@@ -59,7 +59,7 @@ struct StepResource<'a> {
     location: WireLocation<'a>,
 }
 
-fn position(Position { phase, wave }: Position) -> WirePosition {
+fn position(Wave { phase, wave }: Wave) -> WirePosition {
     WirePosition { phase: phase.name(), wave }
 }
 
@@ -77,7 +77,7 @@ fn resource(resource: &PlannedResource) -> StepResource<'_> {
 fn step(step: &PlannedStep) -> Step<'_> {
     Step {
         position: position(step.position),
-        waits: step.waits != Waits::No,
+        waits: step.waits != WaitsFor::No,
         resources: step.resources.iter().map(resource).collect(),
     }
 }

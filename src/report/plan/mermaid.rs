@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Progress, progress, shown_resources, shown_steps, waiting};
 use crate::analyze::Analysis;
-use crate::finding::ResourceName;
 use crate::forecast::Forecast;
+use crate::manifest::ResourceName;
 use crate::text;
 
 /// A label in which all but plain characters are entity codes, so that none can end it or be markup.

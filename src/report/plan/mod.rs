@@ -10,7 +10,7 @@ use super::Style;
 use crate::analyze::Analysis;
 use crate::forecast::{Forecast, Operation, PlannedResource, PlannedStep, Stop};
 use crate::model::Stage;
-use crate::model::plan::Waits;
+use crate::model::plan::WaitsFor;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,8 +33,8 @@ impl PlanFormat {
     }
 }
 
-const MOST_STEPS: usize = 10;
-const MOST_RESOURCES: usize = 5;
+const MAX_STEPS: usize = 10;
+const MAX_RESOURCES: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
@@ -53,10 +53,10 @@ pub(super) fn progress(forecast: &Forecast, step: usize) -> Progress {
 
 pub(super) fn waiting(step: &PlannedStep) -> String {
     match (step.waits, step.resources.iter().filter(|resource| resource.is_waited_for).count()) {
-        (Waits::No, _) => "does not wait".to_owned(),
+        (WaitsFor::No, _) => "does not wait".to_owned(),
         (_, 0) => "has nothing to wait for".to_owned(),
-        (Waits::ForHooks, hooks) => format!("waits for {}", text::count(hooks, "hook")),
-        (Waits::ForAll, awaited) => format!("waits for {awaited} of {}", step.resources.len()),
+        (WaitsFor::ForHooks, hooks) => format!("waits for {}", text::count(hooks, "hook")),
+        (WaitsFor::ForAll, awaited) => format!("waits for {awaited} of {}", step.resources.len()),
     }
 }
 
@@ -85,20 +85,20 @@ pub(super) fn folded_steps(all: usize, matters: impl Fn(usize) -> bool) -> Vec<R
 
 fn shown_steps(forecast: &Forecast, in_full: bool) -> Vec<Result<usize, usize>> {
     let is_near_stop = |index: usize| forecast.stop.as_ref().is_some_and(|stop| stop.step.abs_diff(index) <= 1);
-    folded_steps(forecast.steps.len(), |index| in_full || forecast.steps.len() <= MOST_STEPS || is_near_stop(index))
+    folded_steps(forecast.steps.len(), |index| in_full || forecast.steps.len() <= MAX_STEPS || is_near_stop(index))
 }
 
 /// The resources of a step that matter most, and a count by kind of the others.
 fn shown_resources(step: &PlannedStep, in_full: bool) -> (Vec<&PlannedResource>, Option<String>) {
     let mut resources: Vec<&PlannedResource> = step.resources.iter().collect();
-    if in_full || resources.len() <= MOST_RESOURCES + 1 {
+    if in_full || resources.len() <= MAX_RESOURCES + 1 {
         return (resources, None);
     }
     resources.sort_by_key(|resource| {
         (!resource.stops_sync, !resource.is_hook, resource.check == "none", !resource.is_custom)
     });
     let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
-    let rest = resources.split_off(MOST_RESOURCES);
+    let rest = resources.split_off(MAX_RESOURCES);
     rest.iter().for_each(|resource| *kinds.entry(&resource.name.kind).or_default() += 1);
     let mut kinds: Vec<(&str, usize)> = kinds.into_iter().collect();
     kinds.sort_by_key(|(_, count)| std::cmp::Reverse(*count));

@@ -4,8 +4,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Progress, UNCERTAIN, early_failure, progress, shown_resources, shown_steps, stopping, waiting};
 use crate::analyze::Analysis;
-use crate::finding::{ResourceName, Severity};
+use crate::catalog::Severity;
 use crate::forecast::{Forecast, Operation, PlannedResource, Stop, SyncStatus};
+use crate::manifest::ResourceName;
 use crate::model::Stage;
 use crate::report::{Style, summary, tag};
 use crate::text::{self, count};
@@ -22,7 +23,7 @@ pub fn render(analysis: &Analysis, in_full: bool, style: Style) -> String {
     report += &style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
     reasons
         .iter()
-        .chain(&analysis.tally.notices)
+        .chain(&analysis.stats.notices)
         .for_each(|reason| report += &style.block("  - ", 4, &text::one_line(reason)));
     report
 }

@@ -1,10 +1,10 @@
 //! A Gateway whose generated LoadBalancer Service gets no address.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for gateway in app.of_kind(Kind::Gateway) {
@@ -23,7 +23,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             continue;
         }
         let Some(lack) = app.cluster.address_for(None, gateway.namespace).certain_lack() else { continue };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{gateway} will probably get no address"),
             gateway.resource.label(field, "its controller makes a LoadBalancer Service"),

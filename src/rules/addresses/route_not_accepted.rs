@@ -1,15 +1,15 @@
 //! A route that attaches to a listener that its Gateway lacks.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for route in app.of_kind(Kind::Route) {
+    for route in app.of_kind(Kind::GatewayRoute) {
         if let Some(draft) =
             route.resource.spec().get("parentRefs").items().find_map(|parent| refusal(app, route, parent))
         {
@@ -18,11 +18,11 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     }
 }
 
-fn refusal(app: &App<'_>, route: &Member<'_>, parent: Node<'_>) -> Option<Draft> {
+fn refusal(app: &App<'_>, route: &Member<'_>, parent: Node<'_>) -> Option<FindingBuilder> {
     if parent.get("kind").exists() && !parent.get("kind").is("Gateway") {
         return None;
     }
-    let (name, namespace) = (parent.get("name").name()?, parent.get("namespace").name());
+    let (name, namespace) = (parent.get("name").non_empty_str()?, parent.get("namespace").non_empty_str());
     let namespace = namespace.as_deref().or(route.namespace);
     // The sync replaces the cluster's copy of a Gateway that the application defines.
     let gateway = app
@@ -44,7 +44,7 @@ fn refusal(app: &App<'_>, route: &Member<'_>, parent: Node<'_>) -> Option<Draft>
             .map(|listener| format!("`{}` (port {})", listener.get("name").text(), listener.get("port").text())),
         6,
     );
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Error,
         format!("{route} names a listener that {gateway} lacks"),
         route.resource.label(section.or(port), "no such listener"),

@@ -1,10 +1,11 @@
 //! Child applications in waves that do not wait for them.
 
-use crate::finding::{Effect, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::health::keys::split_key;
 use crate::manifest::Kind;
 use crate::model::{App, Member};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 
 const APPLICATION_CHECK: &str = r#"local s = obj.status or {}
@@ -22,7 +23,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let is_set = |child: &Member<'_>| child.resource.kind == Kind::ApplicationSet;
     let Some(first) = children.iter().find(|child| is_set(child) || !child.check.exists()) else { return };
     let Some(next) = children.iter().find(|child| child.is_later_than(first)) else { return };
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Warning,
         format!("{next} does not wait for {first}, despite their waves"),
         first.order_label(next, format!("{} is over as soon as this is applied", first.step_name())),

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::{Effect, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::manifest::Kind;
 use crate::manifest::annotations::IGNORE_HEALTH;
 use crate::model::{App, Stage};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let blocked: FxHashMap<usize, Effect> = out
@@ -24,7 +25,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             continue;
         }
         let step = member.step_name();
-        let draft = Draft::new(Severity::Warning, format!("{step} still waits for {member}, despite ignore-healthcheck"), member.resource.label(member.resource.annotation(IGNORE_HEALTH), "never releases a wave"))
+        let draft = FindingBuilder::new(Severity::Warning, format!("{step} still waits for {member}, despite ignore-healthcheck"), member.resource.label(member.resource.annotation(IGNORE_HEALTH), "never releases a wave"))
             .because("The annotation is read only when the application's health is summed up. The sync waits until the resource is Healthy, and meanwhile the application can show green.")
             .help(format!("Mend what keeps {member} from being Healthy, move it to a last step that has no hook, or override the health check for {} in argocd-cm.", member.resource.kind_name()));
         out.report(blocked.unwrap_or(Effect::BlindSpot), draft);

@@ -1,11 +1,12 @@
 //! A workload that matters, left out of the application's health.
 
+use crate::catalog::Severity;
 use crate::config::names_resource;
-use crate::finding::{Change, Effect, Severity};
+use crate::finding::{Change, Effect};
 use crate::manifest::Kind;
 use crate::manifest::annotations::IGNORE_HEALTH;
 use crate::model::{App, Member};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let runs_on = |member: &&Member<'_>| !member.sync.is_hook && !member.sync.is_skipped && member.is_long_running();
@@ -13,7 +14,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for member in app.members.iter().filter(|member| member.is_ignored && member.check.exists()).filter(runs_on) {
         let (selectors, workloads) = context.get_or_insert_with(|| {
             (
-                app.selectors_by_workload(&[Kind::Service, Kind::DisruptionBudget]),
+                app.selectors_by_workload(&[Kind::Service, Kind::PodDisruptionBudget]),
                 app.members.iter().filter(runs_on).count(),
             )
         });
@@ -51,7 +52,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             _ => (Severity::Note, "it is meant to keep running".to_owned(), None),
         };
         let field = resource.annotation(IGNORE_HEALTH);
-        let draft = Draft::new(severity, format!("{member} is left out of the application's health, though {why}"), resource.label(field, "hides its health"))
+        let draft = FindingBuilder::new(severity, format!("{member} is left out of the application's health, though {why}"), resource.label(field, "hides its health"))
             .related(label)
             .because("If it crashes or never starts, the application stays Healthy.")
             .help("Remove the annotation. It never releases a sync wave either, so if it was added for that, mend what keeps the workload Progressing.")

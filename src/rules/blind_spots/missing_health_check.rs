@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::facts;
-use crate::finding::{Effect, Label, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::health::{StatusSchema, starter_check};
-use crate::manifest::{Kind, Resource};
+use crate::knowledge;
+use crate::manifest::{Kind, Label, Resource};
 use crate::model::plan::defined_kind;
 use crate::model::{App, Member};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 
 enum Readiness {
@@ -26,7 +27,7 @@ fn readiness(app: &App<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<
     }
     let schema = crd.map(StatusSchema::of);
     match (
-        facts::bundled_since(group, kind),
+        knowledge::bundled_since(group, kind),
         app.settings.knowledge.reports_readiness(group_kind),
         schema.and_then(StatusSchema::reports_readiness),
     ) {
@@ -73,7 +74,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     unused_crds(app, out);
 }
 
-fn instance(member: &Member<'_>, readiness: &Readiness, help: &str) -> Draft {
+fn instance(member: &Member<'_>, readiness: &Readiness, help: &str) -> FindingBuilder {
     let (resource, group_kind) = (member.resource, &*member.resource.group_kind);
     let is_reported = matches!(readiness, Readiness::Reported(..));
     let severity = if is_reported || member.is_waited_on { Severity::Warning } else { Severity::Note };
@@ -83,7 +84,9 @@ fn instance(member: &Member<'_>, readiness: &Readiness, help: &str) -> Draft {
     } else {
         "The".to_owned()
     };
-    let draft = Draft::new(severity, format!("{group_kind} has no health check"), primary).help(help).cause(group_kind);
+    let draft = FindingBuilder::new(severity, format!("{group_kind} has no health check"), primary)
+        .help(help)
+        .cause(group_kind);
     match readiness {
         Readiness::Reported(evidence, label) => draft.because(format!("{evidence}.")).related(label.clone()),
         Readiness::Unknown => draft.because("Nothing says whether it reports readiness.").help(format!(
@@ -96,7 +99,7 @@ fn instance(member: &Member<'_>, readiness: &Readiness, help: &str) -> Draft {
 fn unused_crds(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let mut used: Option<FxHashSet<&str>> = None;
     let mut kinds: Vec<(bool, String, &Member<'_>)> = Vec::new();
-    for crd in app.of_kind(Kind::Crd) {
+    for crd in app.of_kind(Kind::CustomResourceDefinition) {
         let group_kind = defined_kind(crd.resource);
         let used = used.get_or_insert_with(|| app.members.iter().map(|member| &*member.resource.group_kind).collect());
         if !used.contains(group_kind.as_str()) && !app.checks.for_kind(&group_kind).exists() {
@@ -108,13 +111,13 @@ fn unused_crds(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     }
     kinds.sort_by(|one, other| (one.0, &one.1).cmp(&(other.0, &other.1)));
     let Some((is_unknown, first, crd)) = kinds.first() else { return };
-    let only_crds = app.members.iter().all(|member| member.resource.kind == Kind::Crd);
+    let only_crds = app.members.iter().all(|member| member.resource.kind == Kind::CustomResourceDefinition);
     let names = text::list(kinds.iter().map(|(_, kind, _)| kind), 2);
     let title = format!("{names} {} no health check", if kinds.len() == 1 { "has" } else { "have" });
     let label = |crd: &Member<'_>| {
         crd.resource.label(crd.resource.spec().at("names.kind"), "objects of this kind are invisible to Argo CD")
     };
-    let draft = Draft::new(if only_crds && !is_unknown { Severity::Warning } else { Severity::Note }, title, label(crd))
+    let draft = FindingBuilder::new(if only_crds && !is_unknown { Severity::Warning } else { Severity::Note }, title, label(crd))
         .related(kinds[1..].iter().map(|(.., other)| label(other)))
         .because("The application holds the CRD but no such object. Wherever one is synced, no wave waits for it and its application stays green if it fails.")
         .help(help(first, Some(crd.resource)));

@@ -1,51 +1,52 @@
 //! A health check that fails, so that its objects are Unknown.
 
-use super::examined::{Examined, shown_by};
-use crate::finding::{Effect, Severity};
-use crate::health::lua::Returned;
-use crate::health::lua::probe::Probe;
+use super::tested::{TestedCheck, shown_by};
+use crate::catalog::Severity;
+use crate::finding::Effect;
+use crate::health::lua::ScriptResult;
+use crate::health::lua::samples::Sample;
 use crate::health::{Health, keys};
 use crate::model::App;
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 
 pub fn check(_: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for examined in out.examined_checks().iter() {
-        if let Some(draft) = failure(examined) {
+    for tested in out.tested_checks().iter() {
+        if let Some(draft) = failure(tested) {
             out.report(Effect::NeverHealthy, draft.because("While it fails, the object and its application are Unknown, a wave waits, and a hook fails the sync."));
         }
     }
 }
 
-pub fn failure(examined: &Examined<'_>) -> Option<Draft> {
-    if let Returned::SyntaxError { message, line } = &examined.examination.fresh.run.result {
+pub fn failure(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    if let ScriptResult::SyntaxError { message, line } = &tested.runs.on_new_object.run.result {
         return Some(
-            examined
+            tested
                 .draft(Severity::Error, "has a syntax error", *line, message)
                 .because(format!("Lua says: {message}."))
                 .help("Mend the script."),
         );
     }
-    stopped(examined).or_else(|| closed_library(examined)).or_else(|| throws(examined)).or_else(|| bad_result(examined))
+    stopped(tested).or_else(|| closed_library(tested)).or_else(|| throws(tested)).or_else(|| bad_result(tested))
 }
 
-fn stopped(examined: &Examined<'_>) -> Option<Draft> {
-    examined.examination.probes.iter().find_map(|probe| {
-        let Returned::Stopped(reason) = &probe.run.result else { return None };
+fn stopped(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    tested.runs.samples.iter().find_map(|sample| {
+        let ScriptResult::Stopped(reason) = &sample.run.result else { return None };
         Some(
-            examined
+            tested
                 .draft(Severity::Error, reason, None, "stopped")
                 .help("Look for an endless loop, a slow pattern or a huge string.")
-                .help(shown_by(probe)),
+                .help(shown_by(sample)),
         )
     })
 }
 
-fn closed_library(examined: &Examined<'_>) -> Option<Draft> {
-    let (written, line) = examined.reading.open_library_use().filter(|_| !examined.open_libs)?;
-    let switch = match examined.check.is_split {
+fn closed_library(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    let (written, line) = tested.scan.open_library_use().filter(|_| !tested.open_libs)?;
+    let switch = match tested.check.has_own_key {
         true => {
-            format!("`{}: \"true\"`", keys::split_key(&examined.check.key).replacen(".health.", ".useOpenLibs.", 1))
+            format!("`{}: \"true\"`", keys::split_key(&tested.check.key).replacen(".health.", ".useOpenLibs.", 1))
         }
         false => "`health.lua.useOpenLibs: true`".to_owned(),
     };
@@ -54,25 +55,25 @@ fn closed_library(examined: &Examined<'_>) -> Option<Draft> {
     } else {
         "Or do without it."
     };
-    let draft = examined
+    let draft = tested
         .draft(Severity::Error, &format!("uses `{written}`, which is not loaded"), Some(line), "throws here")
         .because("Your own checks get only the base and table libraries, unless they ask for the others.")
         .help(format!("Add {switch} beside the script. {other_way}"));
-    let shows_it = examined
-        .examination
-        .find(|probe| matches!(probe.run.result, Returned::Threw { line: at, .. } if at == Some(line)));
-    Some(shows_it.into_iter().fold(draft, |draft, probe| draft.help(shown_by(probe))))
+    let shows_it = tested
+        .runs
+        .find(|sample| matches!(sample.run.result, ScriptResult::Threw { line: at, .. } if at == Some(line)));
+    Some(shows_it.into_iter().fold(draft, |draft, sample| draft.help(shown_by(sample))))
 }
 
-/// Only throws that do not hang on how a probe was made up.
-fn throws(examined: &Examined<'_>) -> Option<Draft> {
-    let (examination, reading) = (&examined.examination, &examined.reading);
-    let is_wrong_anywhere = |probe: &Probe| {
-        let Returned::Threw { message, .. } = &probe.run.result else { return false };
+/// Only throws that do not hang on how a sample was made up.
+fn throws(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    let (runs, scan) = (&tested.runs, &tested.scan);
+    let is_wrong_anywhere = |sample: &Sample| {
+        let ScriptResult::Threw { message, .. } = &sample.run.result else { return false };
         let undefined = message
             .split_once(" global '")
             .and_then(|(_, rest)| rest.split('\'').next())
-            .is_some_and(|name| !reading.defines(name));
+            .is_some_and(|name| !scan.defines(name));
         undefined
             || message.contains("synclint does not allow")
             || message.contains("stack overflow")
@@ -80,62 +81,62 @@ fn throws(examined: &Examined<'_>) -> Option<Draft> {
     };
     // An empty list is left out of a status, so conditions are absent until the first is written.
     // A script that first asks for another field may count on one of the two being there.
-    let lacks_conditions = |probe: &Probe| {
-        let asks_for_other = probe.run.missing.iter().any(|field| {
+    let lacks_conditions = |sample: &Sample| {
+        let asks_for_other = sample.run.missing.iter().any(|field| {
             field.strip_prefix("/status/").is_some_and(|name| !matches!(name, "conditions" | "observedGeneration"))
         });
-        let is_bare = probe.object["status"]
+        let is_bare = sample.object["status"]
             .as_object()
             .is_some_and(|status| status.keys().all(|name| name == "observedGeneration"));
-        probe.blamed_field(reading) == Some("/status/conditions") && is_bare && !asks_for_other
+        sample.blamed_field(scan) == Some("/status/conditions") && is_bare && !asks_for_other
     };
-    let (probe, when, help) = if let Some(probe) = examination.find(is_wrong_anywhere) {
-        (probe, "throws", "Check the name, and what the script calls.")
-    } else if examination.fresh_throws {
+    let (sample, when, help) = if let Some(sample) = runs.find(is_wrong_anywhere) {
+        (sample, "throws", "Check the name, and what the script calls.")
+    } else if runs.throws_on_new_object {
         (
-            &examination.fresh,
+            &runs.on_new_object,
             "throws on a new object",
             "A new object has no status, or next to none. Start with `local s = obj.status or {}`, and test each field for nil.",
         )
     } else {
         (
-            examination.find(lacks_conditions)?,
+            runs.find(lacks_conditions)?,
             "throws on a status without conditions",
             "Loop over `ipairs(obj.status.conditions or {})`.",
         )
     };
-    let Returned::Threw { message, line } = &probe.run.result else { return None };
+    let ScriptResult::Threw { message, line } = &sample.run.result else { return None };
     Some(
-        examined
+        tested
             .draft(Severity::Error, when, *line, message)
             .because(format!("Lua says: {message}."))
             .help(help)
-            .help(shown_by(probe)),
+            .help(shown_by(sample)),
     )
 }
 
-fn bad_result(examined: &Examined<'_>) -> Option<Draft> {
-    let examination = &examined.examination;
+fn bad_result(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    let runs = &tested.runs;
     let statuses = format!("Return `{{status = ...}}` with one of {}; case matters.", text::list(Health::NAMED, 6));
-    if let Some(probe) = examination.find(|probe| matches!(probe.run.result, Returned::NotATable(_))) {
+    if let Some(sample) = runs.find(|sample| matches!(sample.run.result, ScriptResult::NotATable(_))) {
         return Some(
-            examined
+            tested
                 .draft(Severity::Error, "returns something that is not a table", None, "must return a table")
                 .help(statuses)
-                .help(shown_by(probe)),
+                .help(shown_by(sample)),
         );
     }
-    let results = examined.reading.written_results();
+    let results = tested.scan.written_results();
     results.iter().filter(|result| Health::from_name(result.word).is_none()).find_map(|result| {
         let returns_it =
-            |probe: &Probe| matches!(&probe.run.result, Returned::Status { status, .. } if status == result.word);
+            |sample: &Sample| matches!(&sample.run.result, ScriptResult::Status { status, .. } if status == result.word);
         // An empty word is a starting value, which a made-up object may wrongly leave in place.
         let shows_it = if result.word.is_empty() {
-            Some(&examination.fresh).filter(|fresh| returns_it(fresh))
+            Some(&runs.on_new_object).filter(|on_new_object| returns_it(on_new_object))
         } else {
-            examination.find(returns_it)
+            runs.find(returns_it)
         };
-        let draft = examined
+        let draft = tested
             .draft(
                 Severity::Error,
                 &format!("returns `{}`, which is no status", result.word),
@@ -144,6 +145,6 @@ fn bad_result(examined: &Examined<'_>) -> Option<Draft> {
             )
             .help(&statuses);
         (shows_it.is_some() || (result.is_final && !result.word.is_empty()))
-            .then(|| shows_it.into_iter().fold(draft, |draft, probe| draft.help(shown_by(probe))))
+            .then(|| shows_it.into_iter().fold(draft, |draft, sample| draft.help(shown_by(sample))))
     })
 }

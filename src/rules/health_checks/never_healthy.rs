@@ -3,26 +3,27 @@
 use std::sync::Arc;
 
 use super::error;
-use super::examined::{Examined, shown_by};
-use crate::finding::{Effect, Severity};
-use crate::health::lua::Returned;
-use crate::health::{Check, Health, StatusSchema};
+use super::tested::{TestedCheck, shown_by};
+use crate::catalog::Severity;
+use crate::finding::Effect;
+use crate::health::lua::ScriptResult;
+use crate::health::{Health, HealthCheck, StatusSchema};
 use crate::model::plan::defined_kind;
 use crate::model::{App, Member, Outcome, Stage};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for examined in out.examined_checks().iter().filter(|examined| error::failure(examined).is_none()) {
+    for tested in out.tested_checks().iter().filter(|tested| error::failure(tested).is_none()) {
         let Some((draft, only_kind)) =
-            unreachable(examined).map(|draft| (draft, None)).or_else(|| waits_for_no_status(examined))
+            unreachable(tested).map(|draft| (draft, None)).or_else(|| waits_for_no_status(tested))
         else {
             continue;
         };
         let is_held = |member: &&Member<'_>| {
-            matches!(member.check, Check::User(own) if Arc::ptr_eq(own, examined.check))
+            matches!(member.check, HealthCheck::User(own) if Arc::ptr_eq(own, tested.check))
                 && only_kind.as_ref().is_none_or(|kind| **kind == *member.resource.group_kind)
         };
-        let health = examined.examination.fresh.health();
+        let health = tested.runs.on_new_object.health();
         match app
             .synced()
             .filter(is_held)
@@ -50,40 +51,40 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     }
 }
 
-fn unreachable(examined: &Examined<'_>) -> Option<Draft> {
-    let (examination, reading) = (&examined.examination, &examined.reading);
-    if examination.find(|probe| probe.health() == Health::Healthy).is_some() {
+fn unreachable(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
+    let (runs, scan) = (&tested.runs, &tested.scan);
+    if runs.find(|sample| sample.health() == Health::Healthy).is_some() {
         return None;
     }
-    let readiest = examination
-        .find(|probe| probe.object.pointer("/status/conditions/0/status").is_some_and(|status| status == "True"))
-        .unwrap_or(&examination.fresh);
-    let (draft, probe) = if !reading.returns_a_value()
-        && examination.probes.iter().all(|probe| !matches!(probe.run.result, Returned::Status { .. }))
+    let readiest = runs
+        .find(|sample| sample.object.pointer("/status/conditions/0/status").is_some_and(|status| status == "True"))
+        .unwrap_or(&runs.on_new_object);
+    let (draft, sample) = if !scan.returns_a_value()
+        && runs.samples.iter().all(|sample| !matches!(sample.run.result, ScriptResult::Status { .. }))
     {
-        let draft = examined.draft(Severity::Error, "returns nothing", Some(usize::MAX), "ends without a `return`");
+        let draft = tested.draft(Severity::Error, "returns nothing", Some(usize::MAX), "ends without a `return`");
         (
             draft
                 .because("An empty status looks green, but is not Healthy.")
                 .help("End the script by returning its result."),
             readiest,
         )
-    } else if let Some(probe) = &examination.with_booleans {
-        let draft = examined.draft(
+    } else if let Some(sample) = &runs.with_booleans {
+        let draft = tested.draft(
             Severity::Error,
             "compares a condition with a boolean",
-            reading.compares_status_with_boolean(),
+            scan.compares_status_with_boolean(),
             "never equal",
         );
         (
             draft
                 .because("A condition's status is the string \"True\" or \"False\".")
                 .help("Compare with \"True\", in quotes."),
-            probe,
+            sample,
         )
-    } else if !reading.may_give_healthy() {
+    } else if !scan.may_give_healthy() {
         (
-            examined
+            tested
                 .draft(Severity::Error, "never says Healthy", None, "no path gives Healthy")
                 .help("Return `{status = \"Healthy\"}` once the object is ready."),
             readiest,
@@ -91,21 +92,21 @@ fn unreachable(examined: &Examined<'_>) -> Option<Draft> {
     } else {
         return None;
     };
-    Some(draft.help(shown_by(probe)))
+    Some(draft.help(shown_by(sample)))
 }
 
 /// With the one kind that it is about.
-fn waits_for_no_status(examined: &Examined<'_>) -> Option<(Draft, Option<String>)> {
-    let fresh = &examined.examination.fresh;
+fn waits_for_no_status(tested: &TestedCheck<'_>) -> Option<(FindingBuilder, Option<String>)> {
+    let on_new_object = &tested.runs.on_new_object;
     let asks_only_for_status =
-        !fresh.run.missing.is_empty() && fresh.run.missing.iter().all(|field| field == "/status");
-    let crd = examined
+        !on_new_object.run.missing.is_empty() && on_new_object.run.missing.iter().all(|field| field == "/status");
+    let crd = tested
         .crds
         .iter()
         .find(|crd| StatusSchema::of(crd).has_no_status())
-        .filter(|_| asks_only_for_status && fresh.health() != Health::Healthy)?;
+        .filter(|_| asks_only_for_status && on_new_object.health() != Health::Healthy)?;
     let kind = defined_kind(crd);
-    let draft = examined
+    let draft = tested
         .draft(
             Severity::Error,
             &format!("waits for a status that {kind} never has"),
@@ -114,6 +115,6 @@ fn waits_for_no_status(examined: &Examined<'_>) -> Option<(Draft, Option<String>
         )
         .related([crd.name_label("its schema has no status")])
         .help(format!("Narrow the key, or give {kind} a check of its own that returns Healthy."))
-        .help(shown_by(fresh));
+        .help(shown_by(on_new_object));
     Some((draft, Some(kind)))
 }

@@ -1,8 +1,9 @@
 //! An object that one application defines twice.
 
-use crate::finding::{Effect, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::model::{App, Role};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let mut pairs: Vec<(usize, usize)> = app
@@ -14,7 +15,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for copies in pairs.chunk_by(|one, other| one.0 == other.0) {
         let winner = &app.members[copies[0].0];
         let times = if copies.len() == 1 { "twice".to_owned() } else { format!("{} times", copies.len() + 1) };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{winner} is defined {times}"),
             winner.resource.name_label("Argo CD applies only this one"),

@@ -1,11 +1,12 @@
 //! An annotation that Argo CD cannot read, or does not read as it was meant.
 
-use crate::facts::{self, Annotation, Version};
-use crate::finding::{Change, Edit, Effect, Fix, Severity};
+use crate::catalog::Severity;
+use crate::finding::{Change, Edit, Effect, Fix};
+use crate::knowledge::{self, Annotation, ArgoVersion};
 use crate::manifest::Kind;
-use crate::manifest::annotations::{self as keys, listed};
+use crate::manifest::annotations::{self as keys, split_commas};
 use crate::model::{App, Member, Stage};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::{Entry, Node};
 
@@ -25,14 +26,14 @@ const HELM_HOOKS: [&str; 12] = [
 ];
 const HELM_POLICIES: [&str; 3] = ["before-hook-creation", "hook-succeeded", "hook-failed"];
 /// From here on Argo CD tracks by annotation, and so reads them all while it generates manifests.
-const TRACKS_BY_ANNOTATION: Version = Version(3, 0);
+const TRACKS_BY_ANNOTATION: ArgoVersion = ArgoVersion(3, 0);
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for member in &app.members {
         for entry in
             member.resource.annotations().entries_if_any(|key, value| !value.is_text() || may_direct(&key.text()))
         {
-            let will_be_quoted = app.input.awaits_kustomize && entry.value.scalar().is_some();
+            let will_be_quoted = app.input.is_unrendered && entry.value.scalar().is_some();
             if !entry.value.is_text() && !will_be_quoted {
                 not_a_string(app, member, &entry, out);
             } else if let Some(draft) = misread(app, member, &entry) {
@@ -50,7 +51,7 @@ fn may_direct(key: &str) -> bool {
 
 fn known(key: &str) -> Option<&'static Annotation> {
     key.starts_with(keys::PREFIX)
-        .then(|| facts::annotations().iter().find(|annotation| annotation.key == key))
+        .then(|| knowledge::annotations().iter().find(|annotation| annotation.key == key))
         .flatten()
 }
 
@@ -62,14 +63,14 @@ fn rewrite(title: String, safe: bool, field: Node<'_>, text: String) -> Option<F
     Some(Fix { title, safe, edits: vec![Edit { location: field.location(), change: Change::SetText(text) }] })
 }
 
-fn unquoted(member: &Member<'_>, entry: &Entry<'_>) -> Draft {
+fn unquoted(member: &Member<'_>, entry: &Entry<'_>) -> FindingBuilder {
     let value = entry.value;
     let written = match value.bool() {
         Some(flag) if entry.name.starts_with(keys::PREFIX) => flag.to_string(),
         _ if value.is_alias() || !value.exists() => value.text().into_owned(),
         _ => value.location().text().to_owned(),
     };
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Error,
         format!("`{}` on {member} is {}, not a string", short(&entry.name), value.type_name()),
         member.resource.label(value, "annotations must be strings"),
@@ -87,23 +88,24 @@ fn unquoted(member: &Member<'_>, entry: &Entry<'_>) -> Draft {
 }
 
 fn not_a_string(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>, out: &mut Reporter<'_, '_>) {
-    let is_tracked = app.version() >= TRACKS_BY_ANNOTATION && member.resource.kind != Kind::Crd;
+    let is_tracked = app.version() >= TRACKS_BY_ANNOTATION && member.resource.kind != Kind::CustomResourceDefinition;
     // kubectl itself reads null as an empty string.
     if is_tracked || (entry.value.exists() && member.position.is_some()) {
         out.rejected(member, if is_tracked { Stage::Comparison } else { Stage::DryRun }, unquoted(member, entry));
     }
 }
 
-fn misread(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>) -> Option<Draft> {
+fn misread(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>) -> Option<FindingBuilder> {
     let key = entry.name.as_ref();
     if !may_direct(key) {
         return None;
     }
     let value = entry.value.text();
-    let warning =
-        |title: String, label: &str| Draft::new(Severity::Warning, title, member.resource.label(entry.value, label));
+    let warning = |title: String, label: &str| {
+        FindingBuilder::new(Severity::Warning, title, member.resource.label(entry.value, label))
+    };
     let since = known(key).and_then(|annotation| {
-        listed(&value).filter_map(|item| *annotation.values.get(item)?).chain(annotation.since).max()
+        split_commas(&value).filter_map(|item| *annotation.values.get(item)?).chain(annotation.since).max()
     });
     match key {
         _ if text::is_placeholder(&value) => None,
@@ -145,13 +147,13 @@ fn misread(app: &App<'_>, member: &Member<'_>, entry: &Entry<'_>) -> Option<Draf
     }
 }
 
-fn unknown_hook(member: &Member<'_>, entry: &Entry<'_>, types: &[&str]) -> Option<Draft> {
+fn unknown_hook(member: &Member<'_>, entry: &Entry<'_>, types: &[&str]) -> Option<FindingBuilder> {
     let value = entry.value.text();
-    if listed(&value).any(|item| types.contains(&item)) || member.sync.is_applied() {
+    if split_commas(&value).any(|item| types.contains(&item)) || member.sync.is_applied() {
         return unknown_item(member, entry, types.to_vec());
     }
     let meant = text::nearest(&value, types.iter().copied(), 2);
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Error,
         format!("{member} has the unknown hook type `{value}`, so it is never applied"),
         member.resource.label(entry.value, "no such hook type"),
@@ -164,14 +166,14 @@ fn unknown_hook(member: &Member<'_>, entry: &Entry<'_>, types: &[&str]) -> Optio
     Some(draft.fix(meant.and_then(|meant| rewrite(format!("Write {meant}"), false, entry.value, meant.to_owned()))))
 }
 
-fn unknown_item(member: &Member<'_>, entry: &Entry<'_>, valid: Vec<&str>) -> Option<Draft> {
+fn unknown_item(member: &Member<'_>, entry: &Entry<'_>, valid: Vec<&str>) -> Option<FindingBuilder> {
     let value = entry.value.text();
     let is_default = |item: &str| {
         item.split_once('=').is_some_and(|(name, setting)| {
             matches!(setting, "true" | "false") && valid.iter().any(|option| option.split('=').next() == Some(name))
         })
     };
-    let item = listed(&value).find(|item| !valid.contains(item) && !is_default(item))?;
+    let item = split_commas(&value).find(|item| !valid.contains(item) && !is_default(item))?;
     let help = match text::nearest(item, valid.iter().copied(), 3) {
         Some(meant) => format!("Write `{meant}`; case matters."),
         None if item.starts_with("SkipHealthCheck") => {
@@ -182,13 +184,13 @@ fn unknown_item(member: &Member<'_>, entry: &Entry<'_>, valid: Vec<&str>) -> Opt
     };
     let title = format!("`{item}` is not a value of `{}`, on {member}", short(&entry.name));
     Some(
-        Draft::new(Severity::Warning, title, member.resource.label(entry.value, "Argo CD passes over it"))
+        FindingBuilder::new(Severity::Warning, title, member.resource.label(entry.value, "Argo CD passes over it"))
             .help(help)
             .cause(format!("{} {item}", entry.name)),
     )
 }
 
-fn near_miss(member: &Member<'_>, entry: &Entry<'_>) -> Option<Draft> {
+fn near_miss(member: &Member<'_>, entry: &Entry<'_>) -> Option<FindingBuilder> {
     let (domain, name) = entry.name.split_once('/')?;
     let is_argo_cd = domain == "argoproj.io"
         || domain.starts_with("argocd.")
@@ -201,9 +203,9 @@ fn near_miss(member: &Member<'_>, entry: &Entry<'_>) -> Option<Draft> {
         "sync-phase" | "sync-hook" | "phase" => "hook",
         _ => name,
     };
-    let names = facts::annotations().iter().map(|annotation| short(&annotation.key));
+    let names = knowledge::annotations().iter().map(|annotation| short(&annotation.key));
     let meant = format!("{}{}", keys::PREFIX, text::nearest(name, names, if name.len() > 6 { 2 } else { 1 })?);
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Warning,
         format!("Argo CD does not know the annotation `{}` on {member}", entry.name),
         member.resource.label(entry.key, "passed over"),
@@ -242,7 +244,7 @@ fn misplaced(member: &Member<'_>, out: &mut Reporter<'_, '_>) {
         for (key, _) in map.iter().flat_map(|map| map.pairs()) {
             let name = key.text();
             if known(&name).is_some() && !resource.annotation(&name).is_written() {
-                let draft = Draft::new(
+                let draft = FindingBuilder::new(
                     Severity::Warning,
                     format!("`{}` is {place} of {member}, where it does nothing", short(&name)),
                     resource.label(key, "not read here"),

@@ -1,10 +1,11 @@
 //! A field that the API server will reject.
 
-use crate::finding::{Change, Edit, Fix, Label, Severity};
+use crate::catalog::Severity;
+use crate::finding::{Change, Edit, Fix};
 use crate::manifest::typed::{self, Mismatch};
-use crate::manifest::{Kind, Resource};
+use crate::manifest::{Kind, Label, Resource};
 use crate::model::{App, Member, Stage};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::{Node, Segment};
 
@@ -61,7 +62,7 @@ fn retyped(mismatch: &Mismatch<'_>) -> Option<Edit> {
     Some(Edit { location, change })
 }
 
-fn wrong_types(resource: &Resource, mismatches: &[Mismatch<'_>]) -> Option<Draft> {
+fn wrong_types(resource: &Resource, mismatches: &[Mismatch<'_>]) -> Option<FindingBuilder> {
     let (first, others) = mismatches.split_first()?;
     let label = |mismatch: &Mismatch<'_>| -> Label {
         resource.label(mismatch.node, format!("{}, not {}", mismatch.node.type_name(), mismatch.expected))
@@ -73,14 +74,15 @@ fn wrong_types(resource: &Resource, mismatches: &[Mismatch<'_>]) -> Option<Draft
         Some(Change::SetNumber(number)) => format!("Remove the quotes: `{number}`."),
         _ => format!("Write {} here.", first.expected),
     };
-    let draft = Draft::new(Severity::Error, format!("{field} of {resource} must be {}", first.expected), label(first))
-        .related(others.iter().take(8).map(label))
-        .because("The API server rejects the object.")
-        .help(help);
+    let draft =
+        FindingBuilder::new(Severity::Error, format!("{field} of {resource} must be {}", first.expected), label(first))
+            .related(others.iter().take(8).map(label))
+            .because("The API server rejects the object.")
+            .help(help);
     Some(draft.fix(edits.map(|edits| Fix { title: "Give the value its type".to_owned(), safe: true, edits })))
 }
 
-fn deadline_too_low(member: &Member<'_>) -> Option<Draft> {
+fn deadline_too_low(member: &Member<'_>) -> Option<FindingBuilder> {
     let resource = member.resource;
     let (deadline, field) = member.workload.filter(|_| resource.kind == Kind::Deployment)?.progress_deadline()?;
     let least = resource.spec().get("minReadySeconds");
@@ -89,7 +91,7 @@ fn deadline_too_low(member: &Member<'_>) -> Option<Draft> {
         return None;
     }
     let default = if field.exists() { "" } else { ", the default" };
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Error,
         format!("the progress deadline of {resource} must be above its minReadySeconds"),
         resource.label(field.or(least), format!("a deadline of {deadline}{default}, against {floor}")),
@@ -102,9 +104,9 @@ fn deadline_too_low(member: &Member<'_>) -> Option<Draft> {
 }
 
 /// Only a warning: the real render may have the value that this one lacked.
-fn empty_name(app: &App<'_>, resource: &Resource) -> Option<Draft> {
+fn empty_name(app: &App<'_>, resource: &Resource) -> Option<FindingBuilder> {
     (resource.name.is_empty() && !app.is_incomplete()).then(|| {
-        Draft::new(
+        FindingBuilder::new(
             Severity::Warning,
             format!("this {} has an empty name", resource.kind_name()),
             resource.name_label("empty"),

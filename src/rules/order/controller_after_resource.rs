@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::model::rbac::{Grants, writes_status};
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check<'a>(app: &App<'a>, out: &mut Reporter<'_, '_>) {
     let mut grants = None;
@@ -20,7 +20,7 @@ pub fn check<'a>(app: &App<'a>, out: &mut Reporter<'_, '_>) {
             .or_insert_with(|| first_controller(app, member, grants.get_or_insert_with(|| Grants::of(app))));
         let Some(controller) = controller.filter(|controller| controller.is_later_than(member)) else { continue };
         let (early, late) = (member.step_name(), controller.step_name());
-        let draft = Draft::new(Severity::Warning, format!("{member} is waited on before its controller, {controller}"), member.order_label(controller, format!("waited for in {early}")))
+        let draft = FindingBuilder::new(Severity::Warning, format!("{member} is waited on before its controller, {controller}"), member.order_label(controller, format!("waited for in {early}")))
             .related([controller.order_label(member, format!("not applied until {late}"))])
             .because(format!("On a first sync, {early} waits for {member}, whose status only {controller} seems allowed to write, which waits for {early}."))
             .help(format!("Move {member} to {late} or later. If the cluster already runs this controller, pass its roles with `--context`."))

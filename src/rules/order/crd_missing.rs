@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::{self, Version};
-use crate::finding::Severity;
+use crate::catalog::Severity;
+use crate::knowledge::{self, ArgoVersion};
 use crate::manifest::Kind;
 use crate::manifest::annotations::{SKIP_DRY_RUN, SYNC_OPTIONS};
 use crate::model::{App, Member, Stage, listed_kind};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 /// Words that many packages and API groups share by chance.
 const COMMON_WORDS: [&str; 22] = [
@@ -40,9 +40,9 @@ fn distinctive_words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    let is_listed = app.cluster.knows_all(Kind::Crd);
+    let is_listed = app.cluster.knows_all(Kind::CustomResourceDefinition);
     let subscriptions: Vec<&Member<'_>> = app.of_kind(Kind::Subscription).collect();
-    let skips_all = app.input.skips_dry_run() && app.version() >= Version::APPLICATION_SKIPS_DRY_RUN;
+    let skips_all = app.input.skips_dry_run() && app.version() >= ArgoVersion::APPLICATION_SKIPS_DRY_RUN;
     if skips_all || app.is_incomplete() || (!is_listed && subscriptions.is_empty()) {
         return;
     }
@@ -58,7 +58,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                 && !app.cluster.has_already("Subscription", &subscription.resource.name, subscription.namespace)
         };
         let subscription = subscriptions.iter().filter(installs).min_by_key(|subscription| &subscription.resource.name);
-        let is_certain = is_listed && !facts::kubernetes().may_be_aggregated(group);
+        let is_certain = is_listed && !knowledge::kubernetes().may_be_aggregated(group);
         let reason = match subscription {
             _ if is_certain => "The snapshot lists every CRD, and has none for it.".to_owned(),
             Some(subscription) => {
@@ -66,7 +66,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             }
             None => continue,
         };
-        let draft = Draft::new(Severity::error_if(is_certain), format!("the cluster does not yet know the kind of {member}"), resource.label(resource.root().get("kind"), "no CRD for this is in the application"))
+        let draft = FindingBuilder::new(Severity::error_if(is_certain), format!("the cluster does not yet know the kind of {member}"), resource.label(resource.root().get("kind"), "no CRD for this is in the application"))
             .related(subscription.map(|subscription| subscription.resource.label(subscription.resource.spec().get("name"), "installs it, but too late")))
             .because(format!("Argo CD looks up every kind before the first wave. {reason}"))
             .help(format!("Add the CRD to the application. Or, if an earlier wave installs it, annotate the object with `{SYNC_OPTIONS}: {SKIP_DRY_RUN}`."))

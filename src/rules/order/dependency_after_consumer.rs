@@ -3,23 +3,24 @@
 use rustc_hash::FxHashSet;
 
 use super::{connections, moves};
-use crate::finding::{Fix, Severity};
+use crate::catalog::Severity;
+use crate::finding::Fix;
 use crate::manifest::Kind;
 use crate::model::needs::Need;
 use crate::model::rbac::Grants;
 use crate::model::servers::Lack;
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::Segment;
 
-const MOST_SHOWN: usize = 6;
+const MAX_SHOWN: usize = 6;
 
 pub fn check<'a>(app: &App<'a>, out: &mut Reporter<'_, '_>) {
     let mut grants = None;
     for consumer in app.synced().filter(|member| app.has_order() && member.is_waited_on && member.check.exists()) {
         // A claim that the cluster has is taken to be bound.
-        if consumer.resource.kind == Kind::Claim
+        if consumer.resource.kind == Kind::PersistentVolumeClaim
             && app.cluster.has_already("PersistentVolumeClaim", &consumer.resource.name, consumer.namespace)
         {
             continue;
@@ -85,7 +86,7 @@ fn likely_needs<'a>(hook: &Member<'a>, grants: &Grants<'_, 'a>) -> Vec<Need<'a>>
     needs
 }
 
-fn describe(app: &App<'_>, consumer: &Member<'_>, lacks: &[Lack<'_, '_>]) -> Draft {
+fn describe(app: &App<'_>, consumer: &Member<'_>, lacks: &[Lack<'_, '_>]) -> FindingBuilder {
     let is_certain = lacks.iter().any(|lack| lack.certain && !app.input.unread_names(&lack.need.name));
     let needing = |lack: &Lack<'_, '_>| {
         let message = format!("{} {}", if lack.certain { "needs" } else { "probably needs" }, lack.need.target());
@@ -106,9 +107,9 @@ fn describe(app: &App<'_>, consumer: &Member<'_>, lacks: &[Lack<'_, '_>]) -> Dra
     let edits: Option<Vec<_>> = providers.iter().map(|provider| moves::ahead_of(provider, consumer)).collect();
     let names = text::list(&providers, 4);
 
-    let mut labels = lacks.iter().take(MOST_SHOWN).map(needing);
+    let mut labels = lacks.iter().take(MAX_SHOWN).map(needing);
     let primary = labels.next().unwrap_or_else(|| consumer.resource.name_label(""));
-    Draft::new(
+    FindingBuilder::new(
         Severity::error_if(is_certain),
         format!("{consumer} {needs} {}, which {comes} later", text::list(&targets, 4)),
         primary,

@@ -1,11 +1,12 @@
 //! A workload that outlives the sync, and needs a hook that does not.
 
-use crate::facts::Starts;
-use crate::finding::{Effect, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
+use crate::knowledge::Starts;
 use crate::manifest::annotations::{DELETE_POLICY, HELM_DELETE_POLICY};
 use crate::model::App;
 use crate::model::needs::pod_needs;
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -35,7 +36,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         doomed.dedup_by_key(|(_, hook)| hook.id);
         let names = text::list(doomed.iter().map(|(_, hook)| hook), 4);
         let primary = member.pod_label(field, "needed whenever a pod starts");
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{member} needs {names}, which the sync deletes when it succeeds"),
             primary,

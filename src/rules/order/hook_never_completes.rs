@@ -1,9 +1,9 @@
 //! A hook Job that its own command, or a service mesh's sidecar, keeps running.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::manifest::{Kind, Resource};
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter, endless_job};
+use crate::rules::{FindingBuilder, Reporter, endless_job};
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -36,7 +36,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                 .map(|(key, value)| format!("`{key}: \"{value}\"`"))
                 .unwrap_or_default()
         };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{hook} gets a sidecar from {}, which may never exit", mesh.name),
             hook.step_label("waited for until all its containers end"),

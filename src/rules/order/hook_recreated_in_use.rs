@@ -1,12 +1,15 @@
 //! A claim that every sync deletes, while a workload holds on to it.
 
-use crate::finding::{Effect, Label, Severity};
-use crate::manifest::Kind;
+use crate::catalog::Severity;
+use crate::finding::Effect;
+use crate::manifest::{Kind, Label};
 use crate::model::{App, Outcome, Stage, Start};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for claim in app.of_kind(Kind::Claim).filter(|claim| claim.sync.deleted_before_creation && claim.position.is_some())
+    for claim in app
+        .of_kind(Kind::PersistentVolumeClaim)
+        .filter(|claim| claim.sync.deleted_before_creation && claim.position.is_some())
     {
         let uses = app.uses_of(claim);
         let Some(using) =
@@ -15,7 +18,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             continue;
         };
         let holder = &app.members[using.member];
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{claim} is a hook, so the next sync deletes it under {holder}"),
             claim.step_label("deleted and made anew on every sync"),

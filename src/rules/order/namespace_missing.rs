@@ -1,10 +1,10 @@
 //! An object in a namespace that the cluster lacks and nothing creates.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::fleet::Grouping;
 use crate::manifest::Kind;
 use crate::model::{App, Stage};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -31,7 +31,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         } else {
             " It may be that Argo CD does not create it either; it would only for the destination, under `CreateNamespace=true`."
         };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::error_if(is_certain),
             format!("{member} goes into the namespace `{namespace}`, which does not exist"),
             member.resource.label(member.resource.namespace_node(), "not in the snapshot"),

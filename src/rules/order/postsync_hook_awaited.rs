@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::manifest::Kind;
 use crate::manifest::annotations::Phase;
 use crate::manifest::pod::command_words;
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -31,7 +31,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         });
         let Some((container, job)) = awaited else { continue };
         let primary = member.pod_label(container.get("name"), format!("seems to wait for {job}"));
-        let draft = Draft::new(Severity::Warning, format!("{member} waits for {job}, a PostSync hook"), primary)
+        let draft = FindingBuilder::new(Severity::Warning, format!("{member} waits for {job}, a PostSync hook"), primary)
             .related([job.step_label(format!("runs only once {member} is Healthy"))])
             .because(format!("On a first sync, {} waits for {member}, whose init container seems to wait for {job}, which waits for {0}.", member.step_name()))
             .help(format!("Annotate {job} with `argocd.argoproj.io/hook: Sync`, in wave {} or earlier. That overrides Helm's post-install.", member.sync.wave));

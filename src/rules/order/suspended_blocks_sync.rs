@@ -1,10 +1,10 @@
 //! Something paused or suspended in a step that waits.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::yaml::Node;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -48,7 +48,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             Kind::Subscription => "Use `installPlanApproval: Automatic`.",
             _ => "Unpause it.",
         };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             severity,
             format!("{member} {state}, and the sync waits for it"),
             member.resource.label(field, format!("{health} for as long as this holds")),

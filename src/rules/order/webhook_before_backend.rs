@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::manifest::Kind;
 use crate::manifest::selector::{self, Labels, Selector};
-use crate::model::plan::{Position, order_in_step};
+use crate::model::plan::{Wave, order_in_step};
 use crate::model::selection::namespace_labels;
 use crate::model::{App, Member, Stage, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::yaml::Node;
 
 /// What the API server asks a webhook about.
@@ -20,20 +20,20 @@ struct Request<'r> {
     is_for_pods: bool,
     labels: Labels,
     /// Where it comes among the objects that the sync applies.
-    order: (Option<Position>, (usize, &'r str)),
+    order: (Option<Wave>, (usize, &'r str)),
 }
 
 /// The API group, the plural, and whether it has a namespace.
 type Endpoint<'r> = (&'r str, String, bool);
 
-fn order<'r>(member: &Member<'r>) -> (Option<Position>, (usize, &'r str)) {
+fn order<'r>(member: &Member<'r>) -> (Option<Wave>, (usize, &'r str)) {
     (member.position, order_in_step(member.resource))
 }
 
 /// By endpoint, so that a webhook's rules are read once for each. Those for pods come last.
 fn requests<'r>(app: &'r App<'_>) -> BTreeMap<(bool, Endpoint<'r>), Vec<Request<'r>>> {
     let mut requests: BTreeMap<_, Vec<Request<'r>>> = BTreeMap::new();
-    for member in app.synced().filter(|member| member.resource.kind != Kind::Webhooks) {
+    for member in app.synced().filter(|member| member.resource.kind != Kind::WebhookConfiguration) {
         let own = (false, member.resource.group(), app.plural(member.resource), member.resource.labels());
         let pods = member.started_pod().map(|pod| (true, "", "pods".to_owned(), pod.labels()));
         for (is_for_pods, group, plural, labels) in std::iter::once(own).chain(pods) {
@@ -46,7 +46,7 @@ fn requests<'r>(app: &'r App<'_>) -> BTreeMap<(bool, Endpoint<'r>), Vec<Request<
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let (mut all, mut reported) = (None, FxHashSet::default());
-    for configuration in app.synced().filter(|member| member.resource.kind == Kind::Webhooks) {
+    for configuration in app.synced().filter(|member| member.resource.kind == Kind::WebhookConfiguration) {
         let installed = order(configuration);
         for webhook in configuration.resource.root().get("webhooks").items() {
             if webhook.get("failurePolicy").is("Ignore") || webhook.get("matchConditions").items().next().is_some() {
@@ -87,9 +87,9 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 }
 
 /// The workload behind the webhook's Service, and the step after which it can answer.
-fn backend_of<'m, 'a>(app: &'m App<'a>, webhook: Node<'_>) -> Option<(&'m Member<'a>, Position)> {
+fn backend_of<'m, 'a>(app: &'m App<'a>, webhook: Node<'_>) -> Option<(&'m Member<'a>, Wave)> {
     let reference = webhook.at("clientConfig.service");
-    let (name, namespace) = (reference.get("name").name()?, reference.get("namespace").name());
+    let (name, namespace) = (reference.get("name").non_empty_str()?, reference.get("namespace").non_empty_str());
     let service = app
         .find("Service", &name, namespace.as_deref())
         .filter(|_| !app.cluster.has_already("Service", &name, namespace.as_deref()))?;
@@ -134,15 +134,15 @@ fn describe(
     configuration: &Member<'_>,
     webhook: Node<'_>,
     backend: &Member<'_>,
-    ready: Position,
+    ready: Wave,
     member: &Member<'_>,
     is_refused: bool,
-) -> Draft {
+) -> FindingBuilder {
     let what = if is_refused { member.to_string() } else { format!("the pods of {member}") };
     let name = webhook.get("name").text();
     let served_by = (backend.id != member.id).then(|| backend.step_label(format!("serves it only after {ready}")));
     // Within one step it is a race of seconds, which a retry of the sync wins.
-    Draft::new(Severity::error_if(member.is_later_than(configuration)), format!("the webhook `{name}` rejects {what} before its backend is up"), member.step_label(format!("applied in {}", member.step_name())))
+    FindingBuilder::new(Severity::error_if(member.is_later_than(configuration)), format!("the webhook `{name}` rejects {what} before its backend is up"), member.step_label(format!("applied in {}", member.step_name())))
         .related([configuration.resource.label(webhook.get("failurePolicy").or(webhook.get("name")), format!("fails closed from {}", configuration.step_name()))])
         .related(served_by)
         .because(format!("On a first sync, {configuration} makes the API server ask {backend} about {what}, and {backend} cannot answer until {ready} is over."))

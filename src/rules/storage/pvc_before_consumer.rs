@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use crate::facts::BindingMode;
-use crate::finding::{Label, Severity};
+use crate::catalog::Severity;
 use crate::fleet::Grouping;
 use crate::health::Health;
-use crate::manifest::Kind;
+use crate::knowledge::BindingMode;
+use crate::manifest::{Kind, Label};
 use crate::model::storage::{Claim, Class};
 use crate::model::{App, Member, Provenance, Start, Symptom};
 use crate::rules::order::moves;
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 const PENDING: Symptom = Symptom::Stays(Health::Progressing);
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for claim in app.of_kind(Kind::Claim).filter(|claim| claim.position.is_some()) {
+    for claim in app.of_kind(Kind::PersistentVolumeClaim).filter(|claim| claim.position.is_some()) {
         let class = app.cluster.class_of(Claim(claim.resource.root()));
         let may_wait = matches!(class, Class::Unknown | Class::Known { mode: BindingMode::WaitForFirstConsumer, .. });
         if !may_wait || app.cluster.binds_without_pod(claim.resource, claim.namespace) {
@@ -34,30 +34,39 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     }
 }
 
-fn in_application(app: &App<'_>, claim: &Member<'_>, class: &Class, consumer: &Member<'_>, mount: &Label) -> Draft {
+fn in_application(
+    app: &App<'_>,
+    claim: &Member<'_>,
+    class: &Class,
+    consumer: &Member<'_>,
+    mount: &Label,
+) -> FindingBuilder {
     let (early, late) = (claim.step_name(), consumer.step_name());
     let is_certain = matches!(class, Class::Known { .. }) && !app.input.unread_names(&claim.resource.name);
     let title = format!("{claim} is applied before {consumer}, the first to mount it");
-    let draft =
-        Draft::new(Severity::error_if(is_certain), title, claim.order_label(consumer, format!("applied in {early}")))
-            .related([
-                consumer.order_label(claim, format!("not applied until {late}")),
-                Label { message: "mounts the claim".into(), ..mount.clone() },
-            ])
-            .help(moves::advice(claim, consumer))
-            .fix(moves::into_step_of(claim, consumer));
+    let draft = FindingBuilder::new(
+        Severity::error_if(is_certain),
+        title,
+        claim.order_label(consumer, format!("applied in {early}")),
+    )
+    .related([
+        consumer.order_label(claim, format!("not applied until {late}")),
+        Label { message: "mounts the claim".into(), ..mount.clone() },
+    ])
+    .help(moves::advice(claim, consumer))
+    .fix(moves::into_step_of(claim, consumer));
     explain_class(draft, claim, class).because(format!(
         "On a first sync, {early} then waits for the claim, which waits for a pod of {consumer}, which is in {late}."
     ))
 }
 
-pub(super) fn binds_late(draft: Draft, class: &str, provenance: &Provenance) -> Draft {
+pub(super) fn binds_late(draft: FindingBuilder, class: &str, provenance: &Provenance) -> FindingBuilder {
     draft
         .because(format!("Its class `{class}` binds only when a pod mounts it, as {} says.", provenance.source))
-        .resting_on(provenance, "binds only for a pod")
+        .with_provenance(provenance, "binds only for a pod")
 }
 
-fn explain_class(draft: Draft, claim: &Member<'_>, class: &Class) -> Draft {
+fn explain_class(draft: FindingBuilder, claim: &Member<'_>, class: &Class) -> FindingBuilder {
     if let Class::Known { name, provenance, .. } = class {
         return binds_late(draft, name, provenance);
     }
@@ -94,7 +103,7 @@ fn in_sibling_folder(app: &App<'_>, claim: &Member<'_>, class: &Class, out: &mut
         return;
     };
     let consumer = &first.resource;
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Warning,
         format!("{claim} is in an earlier step than {consumer}, which mounts it from another folder"),
         claim.step_label(format!("applied in {}", claim.step_name())),

@@ -1,18 +1,19 @@
 //! A claim or claim template whose storage class the cluster lacks.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::storage::{Claim, Class, template_claims};
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     if !app.cluster.can_show_missing_class() {
         return;
     }
-    for member in
-        app.of_kind(Kind::Claim).filter(|claim| !app.cluster.binds_without_pod(claim.resource, claim.namespace))
+    for member in app
+        .of_kind(Kind::PersistentVolumeClaim)
+        .filter(|claim| !app.cluster.binds_without_pod(claim.resource, claim.namespace))
     {
         if let Some(draft) = missing_class(app, member, Claim(member.resource.root())) {
             out.stuck(member, Symptom::Stays(Health::Progressing), draft);
@@ -37,7 +38,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     }
 }
 
-fn missing_class(app: &App<'_>, member: &Member<'_>, claim: Claim<'_>) -> Option<Draft> {
+fn missing_class(app: &App<'_>, member: &Member<'_>, claim: Claim<'_>) -> Option<FindingBuilder> {
     let Class::Missing { certain, provenance } = app.cluster.class_of(claim) else { return None };
     if claim.names_its_volume() || app.cluster.has_volume_for(claim) {
         return None;
@@ -55,7 +56,7 @@ fn missing_class(app: &App<'_>, member: &Member<'_>, claim: Claim<'_>) -> Option
         ),
     };
     let primary = member.resource.label(claim.class_field(), "no volume is ever made for this");
-    let draft = Draft::new(Severity::error_if(certain), title, primary)
+    let draft = FindingBuilder::new(Severity::error_if(certain), title, primary)
         .because(format!(
             "By {}, the cluster has {lacks}{}.",
             provenance.source,

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::facts::Version;
-use crate::finding::{Effect, Severity, group_of};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::health::Health;
-use crate::manifest::Kind;
+use crate::knowledge::ArgoVersion;
+use crate::manifest::{Kind, group_of};
 use crate::model::{App, Member, Symptom, may_be_same};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::Node;
 
@@ -15,7 +16,7 @@ const DEGRADED: Symptom = Symptom::Stays(Health::Degraded);
 const SCALABLE: [&str; 4] = ["Deployment", "StatefulSet", "Rollout", "ReplicaSet"];
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for hpa in app.of_kind(Kind::Hpa) {
+    for hpa in app.of_kind(Kind::HorizontalPodAutoscaler) {
         let reference = hpa.resource.spec().get("scaleTargetRef");
         let target = app.find(&reference.get("kind").text(), &reference.get("name").text(), hpa.namespace);
         if let Some(draft) = wrong_target(app, hpa, reference, target) {
@@ -26,7 +27,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         if target.and_then(|target| target.workload).is_some_and(|workload| workload.started_pod().is_none()) {
             continue;
         }
-        let is_seen = app.version() >= Version::ANY_HPA_FAILURE_WINS;
+        let is_seen = app.version() >= ArgoVersion::ANY_HPA_FAILURE_WINS;
         let graded = |certain: bool| if is_seen { Severity::error_if(certain) } else { Severity::Note };
         match target
             .and_then(|target| missing_request(app, hpa, target, graded))
@@ -46,11 +47,16 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
 }
 
 /// The controller looks a target up by group and kind, so an old version of a living group still works.
-fn wrong_target(app: &App<'_>, hpa: &Member<'_>, reference: Node<'_>, target: Option<&Member<'_>>) -> Option<Draft> {
+fn wrong_target(
+    app: &App<'_>,
+    hpa: &Member<'_>,
+    reference: Node<'_>,
+    target: Option<&Member<'_>>,
+) -> Option<FindingBuilder> {
     let (kind, name, api_version) = (reference.get("kind"), reference.get("name").text(), reference.get("apiVersion"));
     if let Some(target) = target.filter(|target| matches!(target.resource.kind, Kind::DaemonSet | Kind::Job)) {
         let title = format!("{hpa} targets {target}, which cannot be scaled");
-        let draft = Draft::new(Severity::Error, title, hpa.resource.label(kind, "has no scale subresource"));
+        let draft = FindingBuilder::new(Severity::Error, title, hpa.resource.label(kind, "has no scale subresource"));
         return Some(draft.help("Remove the autoscaler, or run the pods as a Deployment."));
     }
     let written = api_version.text();
@@ -65,7 +71,7 @@ fn wrong_target(app: &App<'_>, hpa: &Member<'_>, reference: Node<'_>, target: Op
         }
         _ => return None,
     };
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         Severity::Warning,
         format!("{hpa} probably cannot find its target `{name}`"),
         hpa.resource.label(field, format!("the target is served as `{meant}`")),
@@ -104,7 +110,7 @@ fn missing_request(
     hpa: &Member<'_>,
     target: &Member<'_>,
     graded: impl Fn(bool) -> Severity,
-) -> Option<Draft> {
+) -> Option<FindingBuilder> {
     let workload = target.workload?;
     let pod = workload.pod?;
     let sets = |owner: Node<'_>, name: &str| {
@@ -132,7 +138,7 @@ fn missing_request(
     // While another metric can be read, the autoscaler fails only when it would scale down.
     let all_fail = lacking.len() >= hpa.resource.spec().get("metrics").items().count();
     let owner = container.get("name");
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         graded(all_fail),
         format!("{hpa} scales on {name} utilization, but container `{}` requests no {name}", owner.text()),
         hpa.resource.label(*field, "a share of what every container requests"),
@@ -150,10 +156,10 @@ fn missing_request(
     )
 }
 
-fn no_metrics(app: &App<'_>, hpa: &Member<'_>, severity: Severity) -> Option<Draft> {
+fn no_metrics(app: &App<'_>, hpa: &Member<'_>, severity: Severity) -> Option<FindingBuilder> {
     let provenance = app.cluster.lacks_metrics()?;
     let (_, _, field) = resource_metrics(hpa).into_iter().next()?;
-    let draft = Draft::new(
+    let draft = FindingBuilder::new(
         severity,
         format!("{hpa} needs resource metrics, and no metrics server is in sight"),
         hpa.resource.label(field, "read from the metrics API"),

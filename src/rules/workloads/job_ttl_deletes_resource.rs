@@ -1,16 +1,17 @@
 //! An ordinary Job that deletes itself.
 
-use crate::finding::{Effect, Severity};
+use crate::catalog::Severity;
+use crate::finding::Effect;
 use crate::manifest::Kind;
 use crate::model::{App, Outcome};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text::duration;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for job in app.of_kind(Kind::Job).filter(|job| !job.sync.is_hook && !job.sync.is_skipped) {
         let field = job.resource.spec().get("ttlSecondsAfterFinished");
         let Some(seconds) = field.int() else { continue };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Warning,
             format!("{job} deletes itself, and is no hook"),
             job.resource.label(field, format!("gone {} after it ends", duration(seconds))),

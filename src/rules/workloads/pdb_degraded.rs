@@ -1,10 +1,10 @@
 //! A disruption budget that must know a replica count, over pods whose owner has none.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::model::{App, Member, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     let is_unscalable = |owner: &&Member<'_>| {
@@ -16,7 +16,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     if !app.members.iter().any(|member| is_unscalable(&member)) {
         return;
     }
-    for budget in app.of_kind(Kind::DisruptionBudget) {
+    for budget in app.of_kind(Kind::PodDisruptionBudget) {
         let spec = budget.resource.spec();
         let percentage = Some(spec.get("minAvailable")).filter(|least| least.text().ends_with('%'));
         let Some(field) = spec.get("maxUnavailable").existing().or(percentage) else { continue };
@@ -35,7 +35,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         else {
             continue;
         };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Error,
             format!("{budget} needs a replica count, but selects the pods of {owner}"),
             budget.resource.label(field, "needs the owner's scale"),

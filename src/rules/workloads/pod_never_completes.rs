@@ -1,12 +1,12 @@
 //! A bare Pod or a Job that Argo CD awaits to its end, and that is meant to keep running.
 
-use crate::facts::Version;
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::health::{Health, builtin};
+use crate::knowledge::ArgoVersion;
 use crate::manifest::Kind;
 use crate::manifest::command;
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter, endless_job};
+use crate::rules::{FindingBuilder, Reporter, endless_job};
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     app.of_kind(Kind::Job).filter(|job| !job.sync.is_hook).for_each(|job| _ = endless_job::report(job, out));
@@ -27,10 +27,10 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             ),
             _ => continue,
         };
-        let can_opt_out = app.version() >= Version::IGNORE_RESTART_POLICY && !member.sync.is_hook;
+        let can_opt_out = app.version() >= ArgoVersion::IGNORE_RESTART_POLICY && !member.sync.is_hook;
         let opt_out =
             if can_opt_out { " Or annotate it with `argocd.argoproj.io/ignore-restart-policy: \"true\"`." } else { "" };
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             severity,
             format!("{member} is meant to keep running, but Argo CD waits for it to finish"),
             resource.label(spec.get("restartPolicy"), "Healthy only once it has succeeded"),

@@ -1,8 +1,8 @@
 //! A probe on a named port that its own container does not declare.
 
-use crate::finding::Severity;
+use crate::catalog::Severity;
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text;
 use crate::yaml::Node;
 
@@ -21,7 +21,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         let (name, owner) = (port.text(), container.get("name").text());
         let elsewhere = pod.running_containers().find_map(|other| declaration(other, &name));
         let primary = member.pod_label(port, format!("container `{owner}` has no port of this name"));
-        let draft = Draft::new(
+        let draft = FindingBuilder::new(
             Severity::Error,
             format!("a probe of {member} names the port `{name}`, which its container lacks"),
             primary,
@@ -48,7 +48,7 @@ fn undeclared_port<'a>(
     containers.find_map(|container| {
         let probes = probes.iter().map(|probe| container.get(probe));
         let port = probes.map(|probe| probe.get("httpGet").or(probe.get("tcpSocket")).get("port")).find(|port| {
-            port.name().is_some_and(|name| {
+            port.non_empty_str().is_some_and(|name| {
                 name.parse::<u16>().is_err() && !text::is_placeholder(&name) && declaration(container, &name).is_none()
             })
         })?;

@@ -1,9 +1,10 @@
 //! A progress deadline so long that a broken rollout passes for a slow one.
 
-use crate::finding::{Change, Effect, Severity};
-use crate::health::Check;
+use crate::catalog::Severity;
+use crate::finding::{Change, Effect};
+use crate::health::HealthCheck;
 use crate::model::{App, Symptom};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text::duration;
 
 const USUAL: i64 = 600;
@@ -13,7 +14,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
     for (member, workload) in app.workloads().filter(|(member, _)| member.is_waited_on || member.counts_in_health()) {
         let Some((deadline, field)) = workload.progress_deadline() else { continue };
         let is_watched = || {
-            !matches!(member.check, Check::User(_))
+            !matches!(member.check, HealthCheck::User(_))
                 || app.outcome(member, Symptom::PodsNotReady, member.is_waited_on).is_some()
         };
         if deadline <= longest || !is_watched() {
@@ -41,7 +42,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             String::new()
         };
         let better = USUAL.min(longest).max(justified).min(i64::from(i32::MAX) - 1);
-        let draft = Draft::new(Severity::Warning, title, member.resource.label(field, label))
+        let draft = FindingBuilder::new(Severity::Warning, title, member.resource.label(field, label))
             .because(format!("Only the deadline turns a broken rollout Degraded, so one would show Progressing {how_long}{held}."))
             .help(format!("Set `progressDeadlineSeconds: {better}`. If the pods really start so slowly, give them a startupProbe that says so, or raise the limit in synclint.yaml:\n  rules: {{progress-deadline-too-long: {{max: {deadline}}}}}"));
         out.report(

@@ -1,9 +1,10 @@
 //! A progress deadline that ends before the pods' own probes let them be ready.
 
-use crate::finding::{Change, Effect, Severity};
-use crate::health::{Check, Health};
+use crate::catalog::Severity;
+use crate::finding::{Change, Effect};
+use crate::health::{Health, HealthCheck};
 use crate::model::{App, Outcome, Stage, Start};
-use crate::rules::{Draft, Reporter};
+use crate::rules::{FindingBuilder, Reporter};
 use crate::text::duration;
 
 pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
@@ -13,7 +14,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
         };
         let Some(start_up) = workload
             .start_up()
-            .filter(|_| matches!(workload.start, Start::AtOnce) && !matches!(member.check, Check::User(_)))
+            .filter(|_| matches!(workload.start, Start::AtOnce) && !matches!(member.check, HealthCheck::User(_)))
         else {
             continue;
         };
@@ -38,7 +39,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                     "Every rollout turns the application Degraded until its pods are ready.".to_owned(),
                 ),
             };
-            let draft = Draft::new(
+            let draft = FindingBuilder::new(
                 Severity::Error,
                 format!("the progress deadline of {member} ends before its first probe"),
                 primary,
@@ -66,7 +67,7 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
                 duration(deadline),
                 duration(budget)
             );
-            let draft = Draft::new(Severity::Note, title, primary)
+            let draft = FindingBuilder::new(Severity::Note, title, primary)
                 .related([workload.pod_owner.label(probe, format!("allows {}", duration(budget)))])
                 .because("A start that is slow but allowed would turn it Degraded.")
                 .help(help);

@@ -8,7 +8,7 @@ use super::Rendered;
 use super::stage::Stage;
 use crate::fleet::RemoteChart;
 use crate::limits;
-use crate::source::Location;
+use crate::span::Location;
 use crate::vfs::CHART;
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, Unreachable};
@@ -64,7 +64,7 @@ impl ChartCopy<'_, '_> {
                     Some(_) => {}
                     None => {
                         if is_enabled(dependency, &all_values) {
-                            let file = workspace.files.text(&path).map_err(|problem| problem.message)?;
+                            let file = workspace.files.text(&path).map_err(|error| error.message)?;
                             let line = file
                                 .text
                                 .lines()

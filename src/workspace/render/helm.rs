@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::chart::ChartCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
-use crate::facts;
+use crate::knowledge;
 use crate::source_map::{Rendering, Source};
 use crate::vfs::CHART;
 use crate::vfs::lock;
@@ -52,7 +52,7 @@ fn arguments(stage: &mut Stage<'_>, job: &HelmJob) -> Result<Vec<String>, String
     let kube_version = job.options["kubeVersion"]
         .as_str()
         .or(settings.kube_version.as_deref())
-        .unwrap_or(&facts::kubernetes().version);
+        .unwrap_or(&knowledge::kubernetes().version);
     let mut arguments = vec!["template".to_owned(), format!("--kube-version={kube_version}")];
     let switches = [
         (job.options["skipCrds"] != true, "--include-crds"),
@@ -112,7 +112,7 @@ pub(super) fn render(workspace: &Workspace, job: &HelmJob, rendered: &mut Render
             .iter()
             .chain(&output.unreadable)
             .chain(&output.dropped)
-            .map(|problem| format!("in helm's output, {}", problem.message)),
+            .map(|error| format!("in helm's output, {}", error.message)),
     );
 
     let template_of = |source: &str| {
@@ -127,7 +127,7 @@ pub(super) fn render(workspace: &Workspace, job: &HelmJob, rendered: &mut Render
         template_of(source?)
     };
     let origins = output.resources.iter().map(origin).collect();
-    let entry = workspace.files.text(&description).map_err(|problem| problem.message)?;
+    let entry = workspace.files.text(&description).map_err(|error| error.message)?;
     rendered.renderings.push(Arc::new(Rendering { output: Arc::clone(&output), entry, origins, patches: Vec::new() }));
     Ok(())
 }

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::kustomization::TreeCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
-use crate::source::SourceFile;
 use crate::source_map::{Rendering, Source};
+use crate::span::SourceFile;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::absolute;
 use crate::workspace::Workspace;
@@ -141,19 +141,19 @@ pub(super) fn render(
     };
     if built.is_err() {
         let manifests = resources.iter().filter_map(|path| workspace.files.manifest(path).ok());
-        rendered.problems.extend(manifests.flat_map(|manifest| manifest.broken.clone()));
+        rendered.errors.extend(manifests.flat_map(|manifest| manifest.broken.clone()));
     }
     let output = tool::read_output(built?, workspace.files.repository.name_of(folder));
-    rendered.gaps.extend(output.broken.iter().map(|problem| format!("in kustomize's output, {}", problem.message)));
+    rendered.gaps.extend(output.broken.iter().map(|error| format!("in kustomize's output, {}", error.message)));
 
     let origin = |resource: &Arc<crate::manifest::Resource>| {
         let note = yaml::read_one(&resource.annotation(ORIGIN_ANNOTATION).embedded()).ok()?;
-        let path = note.root().get("path").or(note.root().get("configuredIn")).name()?;
+        let path = note.root().get("path").or(note.root().get("configuredIn")).non_empty_str()?;
         let path = workspace.files.reach_file(&absolute(folder, Path::new(path.as_ref()))).ok()?;
         workspace.files.manifest(&path).ok().map(Source::Manifest)
     };
     let entry = workspace.files.child_named(folder, &KUSTOMIZATIONS).ok_or("its kustomization has gone")?;
-    let entry = workspace.files.text(&entry).map_err(|problem| problem.message)?;
+    let entry = workspace.files.text(&entry).map_err(|error| error.message)?;
     rendered.renderings.push(Arc::new(Rendering {
         origins: output.resources.iter().map(origin).collect(),
         output,

@@ -19,10 +19,10 @@ pub use helm::HelmJob;
 pub use kustomize::ORIGIN_ANNOTATION;
 
 use super::Workspace;
-use crate::fleet::{Given, RemoteChart};
+use crate::fleet::{ContextObjects, RemoteChart};
 use crate::manifest::Kind;
-use crate::source::Problem;
 use crate::source_map::Rendering;
+use crate::span::InputError;
 use crate::vfs::CHART;
 use crate::vfs::lock;
 use crate::vfs::paths::parent;
@@ -47,7 +47,7 @@ pub struct Rendered {
     pub gaps: Vec<String>,
     pub charts: Vec<RemoteChart>,
     /// Broken manifests among the sources.
-    pub problems: Vec<Problem>,
+    pub errors: Vec<InputError>,
     /// The files that it was made from.
     inputs: Vec<PathBuf>,
 }
@@ -101,12 +101,12 @@ impl Renderer {
     }
 
     /// Charts may ask which APIs the cluster serves; the CRDs that it is said to have tell.
-    pub(super) fn learn_api_versions(&self, given: &Given) {
+    pub(super) fn learn_api_versions(&self, given: &ContextObjects) {
         let crds = given
             .context
             .iter()
             .chain(&given.snapshot)
-            .filter(|resource| resource.kind == Kind::Crd)
+            .filter(|resource| resource.kind == Kind::CustomResourceDefinition)
             .map(|crd| crd.spec());
         let versions = crds.flat_map(|spec| {
             spec.get("versions").items().map(move |version| {

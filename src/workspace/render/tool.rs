@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::stage::Stage;
-use crate::manifest::Manifest;
-use crate::source::{Origin, SourceFile};
+use crate::manifest::ManifestFile;
+use crate::span::{Origin, SourceFile};
 use crate::vfs::temporary::Process;
 use crate::vfs::{io_message, program_on_path, read_limited};
 use crate::{limits, text};
@@ -44,8 +44,8 @@ impl Tools {
     }
 }
 
-pub(super) fn read_output(bytes: Vec<u8>, name: String) -> Arc<Manifest> {
-    Arc::new(Manifest::read(SourceFile::decode(name, bytes, Origin::Rendered)))
+pub(super) fn read_output(bytes: Vec<u8>, name: String) -> Arc<ManifestFile> {
+    Arc::new(ManifestFile::read(SourceFile::decode(name, bytes, Origin::Rendered)))
 }
 
 /// With none of the user's repositories, plugins or clusters.

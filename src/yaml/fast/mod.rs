@@ -1,7 +1,7 @@
 //! A quick reader for ordinary YAML. This file has its lines, block collections and anchors.
 //!
-//! It returns `None` for anything unusual and for every error, and the library takes over. So it
-//! words no message, and needs only to agree with the library on what it accepts (`equivalence`).
+//! It returns `None` for anything unusual and for every error, and the full parser takes over. So it
+//! words no message, and needs only to agree with the full parser on what it accepts (`equivalence`).
 
 mod scan;
 mod values;
@@ -11,15 +11,15 @@ use std::ops::Range;
 use self::scan::{Place, Scanner, is_blank};
 use self::values::Key;
 use super::cell::Shape;
-use super::library;
+use super::full_parser;
 use super::tree::{Builder, is_in_anchor_name};
 use crate::limits;
 
 /// The indentation of the line after the last.
 const END: isize = -1;
-const MOST_ANCHORS: usize = 64;
-/// Near the limit, the library decides.
-const MOST_NODES: usize = limits::NODES_PER_DOCUMENT - limits::NESTING * 4 - library::FREE_EXPANSION;
+const MAX_ANCHORS: usize = 64;
+/// Near the limit, the full parser decides.
+const MAX_NODES: usize = limits::NODES_PER_DOCUMENT - limits::NESTING * 4 - full_parser::FREE_EXPANSION;
 
 struct Reader<'a> {
     scan: Scanner<'a>,
@@ -116,7 +116,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn has_room(&self) -> Option<()> {
-        (self.tree.size() < MOST_NODES).then_some(())
+        (self.tree.size() < MAX_NODES).then_some(())
     }
 
     /// Any node that starts here. Like every block reader, it ends on the next line's token.
@@ -203,7 +203,7 @@ impl Reader<'_> {
             self.alias(name, mark.at..end)?;
             return self.next_line();
         }
-        (self.anchors.len() < MOST_ANCHORS).then(|| self.anchors.push((name, self.tree.size())))?;
+        (self.anchors.len() < MAX_ANCHORS).then(|| self.anchors.push((name, self.tree.size())))?;
         match self.here.byte {
             b'\n' | b'\r' | b'#' => self.value_below(column, under_key),
             _ => self.value(column),
@@ -217,10 +217,10 @@ impl Reader<'_> {
         let size = 1 + cell.descendants() as usize;
         let is_open = cell.is_collection() && size == 1;
         let is_merged = self.tree.cell(self.tree.size() - 1).shape() == Shape::Merge;
-        self.aliased += size + self.tree.span(target, self.scan.text).len() / library::BYTES_PER_NODE;
+        self.aliased += size + self.tree.span(target, self.scan.text).len() / full_parser::BYTES_PER_NODE;
         let is_simple = !is_open
             && (!is_merged || cell.shape().is_map())
-            && self.aliased <= library::FREE_EXPANSION
+            && self.aliased <= full_parser::FREE_EXPANSION
             && self.depth + size < limits::NESTING
             && (target..target + size).all(|index| self.tree.cell(index).shape() != Shape::Alias);
         is_simple.then(|| self.tree.alias(target, range, false))

@@ -1,7 +1,7 @@
 //! Finds the next byte that matters, 32 at a time. Past its end, the text reads as line feeds.
 //!
 //! Most tokens are shorter than the set-up of a library's search, so these are inlined. Every search
-//! but that over spaces also stops at a character that the library must judge, which spares the text a pass.
+//! but that over spaces also stops at a character that the full parser must judge, which spares the text a pass.
 
 use wide::{i8x32, u8x32};
 

@@ -7,7 +7,7 @@ use crate::yaml::cell::Shape;
 use crate::yaml::typing::{self, Scalar};
 use crate::yaml::unescape;
 
-/// The library refuses keys beyond 1,024 characters.
+/// The full parser refuses keys beyond 1,024 characters.
 const LONGEST_KEY: usize = 1000;
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Node;
-use crate::source::{Location, Origin, SourceFile};
+use crate::span::{Location, Origin, SourceFile};
 use crate::yaml::cell::Shape;
 use crate::yaml::tree::{self};
 
@@ -72,7 +72,7 @@ impl<'a> Node<'a> {
             let (segment, child) = match (entry, item) {
                 (Some((key, value)), _) => (Segment::Key(key.text().into_owned()), value),
                 (_, Some((index, item))) => {
-                    (Segment::Item { index, name: item.get("name").name().map(Cow::into_owned) }, item)
+                    (Segment::Item { index, name: item.get("name").non_empty_str().map(Cow::into_owned) }, item)
                 }
                 _ => break,
             };

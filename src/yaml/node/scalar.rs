@@ -61,7 +61,7 @@ impl<'a> Node<'a> {
     }
 
     /// A string that is not empty.
-    pub fn name(self) -> Option<Cow<'a, str>> {
+    pub fn non_empty_str(self) -> Option<Cow<'a, str>> {
         self.str().filter(|text| !text.is_empty())
     }
 

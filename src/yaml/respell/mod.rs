@@ -1,7 +1,7 @@
-//! Finds a document's tokens where kubectl does, and respells the text so that the library finds the same ones.
+//! Finds a document's tokens where kubectl does, and respells the text so that the full parser finds the same ones.
 //!
-//! The library reads YAML 1.2, and kubectl cuts tokens as `scannerc.go` of go-yaml 2 does. Every byte keeps its
-//! offset, so the library's spans hold for the text as written. This file has the indicators and the gaps.
+//! The full parser reads YAML 1.2, and kubectl cuts tokens as `scannerc.go` of go-yaml 2 does. Every byte keeps its
+//! offset, so the full parser's spans hold for the text as written. This file has the indicators and the gaps.
 
 mod properties;
 mod scalars;
@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Refusal, characters, library};
+use super::{Refusal, characters, full_parser};
 use crate::limits;
 
 /// It means nothing to YAML, wherever it stands.
@@ -23,7 +23,7 @@ pub(super) struct Respelled {
     pub text: String,
     /// How far each block scalar's lines are indented, by the offset of its `|` or `>`.
     pub block_indents: FxHashMap<usize, usize>,
-    /// What kubectl refuses and the library may not. From there on, the text is as written.
+    /// What kubectl refuses and the full parser may not. From there on, the text is as written.
     pub refusal: Option<Refusal>,
 }
 
@@ -140,7 +140,7 @@ impl Speller<'_> {
         self.pass_while(|speller| !speller.ends_line(speller.at));
     }
 
-    /// Passes a line break, if one is here. Of whatever kind, the library sees a line feed.
+    /// Passes a line break, if one is here. Of whatever kind, the full parser sees a line feed.
     fn take_break(&mut self) -> bool {
         let Some(length) = self.break_length(self.at) else { return false };
         if self.text.get(self.at..self.at + length) == Some("\r\n") {
@@ -181,7 +181,7 @@ impl Speller<'_> {
         }
     }
 
-    /// The library wants a space before a comment. One that has it stays, since it may be what ends a scalar.
+    /// The full parser wants a space before a comment. One that has it stays, since it may be what ends a scalar.
     fn comment(&mut self) {
         let start = self.at;
         self.pass_line();
@@ -205,7 +205,7 @@ impl Speller<'_> {
                 self.last = Token::Other;
             }
             if self.indents.len() > limits::NESTING {
-                return Err(library::too_deep(self.at));
+                return Err(full_parser::too_deep(self.at));
             }
             self.last = self.token()?;
         }

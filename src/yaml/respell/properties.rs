@@ -27,7 +27,7 @@ impl Speller<'_> {
         self.name(b",]}").map(|()| Token::Lead)
     }
 
-    /// The library would take a colon for part of the name, so an alias before one goes as a quoted key.
+    /// The full parser would take a colon for part of the name, so an alias before one goes as a quoted key.
     pub(super) fn alias(&mut self) -> Result<Token, Refusal> {
         let start = self.at;
         self.name(b",]}:")?;

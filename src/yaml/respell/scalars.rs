@@ -1,4 +1,4 @@
-//! Where kubectl ends each kind of scalar, and what the library must not see of it.
+//! Where kubectl ends each kind of scalar, and what the full parser must not see of it.
 
 use super::{MASK, Speller, Token};
 use crate::yaml::{Refusal, unescape};
@@ -79,7 +79,7 @@ impl Speller<'_> {
         Ok(())
     }
 
-    /// The library sees one word, from the `|` or `>` to the last content: the two differ on too much of the rest.
+    /// The full parser sees one word, from the `|` or `>` to the last content: the two differ on too much of the rest.
     pub(super) fn block_scalar(&mut self) -> Result<Token, Refusal> {
         let start = self.at;
         // kubectl takes the indicator at its key's own indentation. A word there would be the next key.

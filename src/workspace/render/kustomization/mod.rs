@@ -16,8 +16,8 @@ use serde_json::{Map, Value, json};
 use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
 use crate::fleet::RemoteChart;
 use crate::limits;
-use crate::source::Location;
 use crate::source_map::kustomize::{Patch, Target};
+use crate::span::Location;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{absolute, file_name, relative};
 use crate::vfs::{FileType, Unreachable};
@@ -79,9 +79,9 @@ impl TreeCopy<'_, '_> {
             .ok()
             .ok_or_else(|| format!("the kustomization in {name} is out of the repository, and is refused"))?;
         self.rendered.inputs.push(path.clone());
-        let tree = workspace.files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|problem| {
-            self.rendered.problems.push(problem.clone());
-            problem.to_string()
+        let tree = workspace.files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|error| {
+            self.rendered.errors.push(error.clone());
+            error.to_string()
         })?;
         let mut written =
             Value::Object(with_known_keys(&tree.root().to_json(), &[&PLAIN_KEYS[..], &PATH_KEYS[..]].concat())?);
@@ -233,7 +233,7 @@ impl TreeCopy<'_, '_> {
                     return Ok(None);
                 };
                 self.rendered.inputs.push(path.clone());
-                let file = self.stage.workspace.files.text(&path).map_err(|problem| problem.message)?;
+                let file = self.stage.workspace.files.text(&path).map_err(|error| error.message)?;
                 entry.insert("patch".to_owned(), file.text.as_str().into());
                 (Some(Arc::clone(&file)), file)
             }

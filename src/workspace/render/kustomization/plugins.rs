@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::keys::with_known_keys;
 use super::{Current, TreeCopy};
-use crate::source::SourceFile;
+use crate::span::SourceFile;
 use crate::vfs::FileType;
 use crate::yaml::{self, Tree};
 

@@ -7,17 +7,17 @@ use crate::manifest::{Kind, Resource};
 /// The status in which the API server stores a new object of a built-in kind.
 pub fn first_status(kind: Kind) -> Value {
     match kind {
-        Kind::Claim | Kind::Pod | Kind::Volume => json!({"phase": "Pending"}),
+        Kind::PersistentVolumeClaim | Kind::Pod | Kind::PersistentVolume => json!({"phase": "Pending"}),
         Kind::Service | Kind::Ingress => json!({"loadBalancer": {}}),
         Kind::StatefulSet => json!({"replicas": 0, "availableReplicas": 0}),
         Kind::ReplicaSet => json!({"replicas": 0}),
         Kind::DaemonSet => {
             json!({"currentNumberScheduled": 0, "desiredNumberScheduled": 0, "numberMisscheduled": 0, "numberReady": 0})
         }
-        Kind::DisruptionBudget => {
+        Kind::PodDisruptionBudget => {
             json!({"currentHealthy": 0, "desiredHealthy": 0, "disruptionsAllowed": 0, "expectedPods": 0})
         }
-        Kind::Hpa => json!({"desiredReplicas": 0}),
+        Kind::HorizontalPodAutoscaler => json!({"desiredReplicas": 0}),
         Kind::Namespace => json!({"phase": "Active"}),
         _ => json!({}),
     }
@@ -29,7 +29,7 @@ pub fn stuck_status(resource: &Resource) -> Option<Value> {
     let failing =
         |kind: &str, reason: &str| json!([{"type": kind, "status": "False", "reason": reason, "message": ""}]);
     Some(match resource.kind {
-        Kind::Claim | Kind::Service | Kind::Ingress | Kind::Pod => first_status(resource.kind),
+        Kind::PersistentVolumeClaim | Kind::Service | Kind::Ingress | Kind::Pod => first_status(resource.kind),
         Kind::Job if resource.spec().get("suspend").is_true() => {
             json!({"conditions": [{"type": "Suspended", "status": "True", "message": ""}]})
         }
@@ -44,8 +44,10 @@ pub fn stuck_status(resource: &Resource) -> Option<Value> {
         Kind::DaemonSet => {
             json!({"observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1, "numberReady": 0, "numberUnavailable": 1})
         }
-        Kind::Hpa => json!({"desiredReplicas": 0, "conditions": failing("ScalingActive", "FailedGetResourceMetric")}),
-        Kind::DisruptionBudget => {
+        Kind::HorizontalPodAutoscaler => {
+            json!({"desiredReplicas": 0, "conditions": failing("ScalingActive", "FailedGetResourceMetric")})
+        }
+        Kind::PodDisruptionBudget => {
             json!({"observedGeneration": 1, "disruptionsAllowed": 0, "conditions": failing("DisruptionAllowed", "SyncFailed")})
         }
         Kind::ApiService => json!({"conditions": failing("Available", "ServiceNotFound")}),

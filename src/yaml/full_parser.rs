@@ -71,7 +71,7 @@ struct Reader<'a> {
     tree: &'a mut Builder,
     open: Vec<Open>,
     anchors: FxHashMap<usize, Anchored>,
-    /// The library's number for the latest anchor of each name.
+    /// The full parser's number for the latest anchor of each name.
     anchor_names: FxHashMap<Cow<'a, str>, usize>,
     /// The weight of the nodes as written, and with aliases expanded.
     own: usize,
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         self.open.last().is_some_and(|parent| parent.is_map && parent.children % 2 == 0)
     }
 
-    /// The library's value stands only if it saw the scalar as it is written.
+    /// The full parser's value stands only if it saw the scalar as it is written.
     fn value(&self, shape: Shape, range: &Range<usize>, seen: Cow<'a, str>) -> Cow<'a, str> {
         let written = self.written(range);
         let inside_quotes = || written.get(1..written.len() - 1).unwrap_or_default();
@@ -206,7 +206,7 @@ impl<'a> Reader<'a> {
         self.completed(anchor, Anchored { cell: self.tree.size() - 1, weight, height: 0 }, range.start)
     }
 
-    /// An alias right before a colon, which the library sees as a quoted key.
+    /// An alias right before a colon, which the full parser sees as a quoted key.
     fn alias_as_key(&mut self, range: Range<usize>) -> Result<(), Refusal> {
         match self.anchor_names.get(&self.written(&range)[1..]) {
             Some(anchor) => self.alias(*anchor, range),

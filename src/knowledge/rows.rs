@@ -16,7 +16,7 @@ pub enum BindingMode {
 /// What a cluster has. Whatever is left out is unknown.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Provisions {
+pub struct Capabilities {
     /// Binding modes by storage class.
     pub storage_classes: BTreeMap<String, BindingMode>,
     /// The default storage class; "" if there is none.
@@ -45,7 +45,7 @@ pub struct Preset {
     /// Ports that the bundled ingress controller holds on every node.
     pub taken_ports: Vec<i64>,
     #[serde(flatten)]
-    pub has: Provisions,
+    pub has: Capabilities,
     pub source: String,
 }
 
@@ -60,7 +60,7 @@ pub struct Addon {
     pub charts: Vec<String>,
     pub config_map: Option<ConfigMapSign>,
     pub load_balancer: Option<LoadBalancing>,
-    pub ingress: Option<IngressControl>,
+    pub ingress: Option<IngressController>,
     /// Present, if only as [], for a provisioner.
     pub storage: Option<Vec<ChartClass>>,
     pub metrics: bool,
@@ -90,7 +90,8 @@ pub struct LoadBalancing {
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct IngressControl {
+#[schemars(rename = "IngressControl")]
+pub struct IngressController {
     /// As in an IngressClass's `spec.controller`.
     pub controllers: Vec<String>,
     /// The classes that it usually has.
@@ -233,7 +234,8 @@ pub struct Mesh {
 /// Knowledge of platforms and operators.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Rows {
+#[schemars(rename = "Rows")]
+pub struct KnowledgeFile {
     pub presets: Vec<Preset>,
     pub addons: Vec<Addon>,
     pub pools: Vec<PoolKind>,

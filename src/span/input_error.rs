@@ -7,12 +7,12 @@ pub const WITHHELD: &str =
 
 /// Something that kept synclint from doing its job. Any problem makes the exit code 2.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Problem {
+pub struct InputError {
     pub location: Option<Location>,
     pub message: String,
 }
 
-impl Problem {
+impl InputError {
     pub fn new(message: impl Into<String>) -> Self {
         Self { location: None, message: message.into() }
     }
@@ -26,7 +26,7 @@ impl Problem {
     }
 }
 
-impl std::fmt::Display for Problem {
+impl std::fmt::Display for InputError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.location {
             Some(location) => write!(formatter, "{location}: {}", self.message),

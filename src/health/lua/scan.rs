@@ -13,9 +13,9 @@ const STRING_METHODS: [&str; 13] =
 /// In tokens: how far to look for the `return` that follows an assignment.
 const LONGEST_STATEMENTS: usize = 500;
 /// Values that are worth trying for one field.
-const MOST_WORDS: usize = 200;
+const MAX_WORDS: usize = 200;
 
-pub struct Reading<'a> {
+pub struct ScriptScan<'a> {
     tokens: Vec<Token<'a>>,
     lines: Vec<usize>,
     /// Names that the script itself gives a value.
@@ -40,7 +40,7 @@ pub struct WrittenResult<'a> {
     pub is_final: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ScriptScan<'a> {
     pub fn of(code: &'a str) -> Self {
         let (tokens, lines) = tokens(code);
         let mut defined = FxHashSet::default();
@@ -130,7 +130,7 @@ impl<'a> Reading<'a> {
                 }
                 [Word(name), after @ ..] if is_it(name) => match after {
                     [Symbol("==" | "~="), Text(word), ..]
-                        if usage.words.len() < MOST_WORDS && !usage.words.contains(word) =>
+                        if usage.words.len() < MAX_WORDS && !usage.words.contains(word) =>
                     {
                         usage.words.push(word)
                     }

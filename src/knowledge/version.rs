@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Version(pub u8, pub u8);
+pub struct ArgoVersion(pub u8, pub u8);
 
-impl Version {
+impl ArgoVersion {
     pub const OLDEST: Self = Self(2, 8);
     pub const NEWEST: Self = Self(3, 6);
 
@@ -31,13 +31,13 @@ impl Version {
     }
 }
 
-impl Default for Version {
+impl Default for ArgoVersion {
     fn default() -> Self {
         Self::NEWEST
     }
 }
 
-impl FromStr for Version {
+impl FromStr for ArgoVersion {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -49,7 +49,7 @@ impl FromStr for Version {
     }
 }
 
-impl TryFrom<String> for Version {
+impl TryFrom<String> for ArgoVersion {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -57,7 +57,7 @@ impl TryFrom<String> for Version {
     }
 }
 
-impl Display for Version {
+impl Display for ArgoVersion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}.{}", self.0, self.1)
     }

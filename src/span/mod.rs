@@ -1,11 +1,11 @@
 //! Files as text, places in them, and what went wrong in reading them.
 
 mod file;
+mod input_error;
 mod lines;
 mod location;
-mod problem;
 
 pub use file::{Encoding, Origin, SourceFile, slashed};
-pub use lines::Position;
+pub use input_error::{InputError, WITHHELD};
+pub use lines::Wave;
 pub use location::Location;
-pub use problem::{Problem, WITHHELD};

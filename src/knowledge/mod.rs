@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 pub use rows::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-pub use version::Version;
+pub use version::ArgoVersion;
 
 use crate::text::{self, wildcard_matches};
 
@@ -24,14 +24,14 @@ macro_rules! embedded {
     };
 }
 
-embedded!(PRESETS: Rows = "presets.yaml");
-embedded!(ADDONS: Rows = "addons.yaml");
-embedded!(NETWORK: Rows = "network.yaml");
-embedded!(WORKLOADS: Rows = "workloads.yaml");
-embedded!(PRODUCERS: Rows = "producers.yaml");
-embedded!(READINESS: Rows = "readiness.yaml");
+embedded!(PRESETS: KnowledgeFile = "presets.yaml");
+embedded!(ADDONS: KnowledgeFile = "addons.yaml");
+embedded!(NETWORK: KnowledgeFile = "network.yaml");
+embedded!(WORKLOADS: KnowledgeFile = "workloads.yaml");
+embedded!(PRODUCERS: KnowledgeFile = "producers.yaml");
+embedded!(READINESS: KnowledgeFile = "readiness.yaml");
 embedded!(KUBERNETES: Kubernetes = "kubernetes.yaml");
-embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, Version>> = "bundled-checks.yaml");
+embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, ArgoVersion>> = "bundled-checks.yaml");
 embedded!(TOOL_GROUPS: FxHashSet<String> = "tools.yaml");
 embedded!(ANNOTATIONS: Vec<Annotation> = "annotations.yaml");
 
@@ -78,10 +78,10 @@ pub fn is_tool_group(group: &str) -> bool {
 pub struct Annotation {
     pub key: String,
     pub about: String,
-    pub since: Option<Version>,
+    pub since: Option<ArgoVersion>,
     /// Each value that it takes, with the first version that does.
     #[serde(default)]
-    pub values: BTreeMap<String, Option<Version>>,
+    pub values: BTreeMap<String, Option<ArgoVersion>>,
 }
 
 pub fn annotations() -> &'static [Annotation] {
@@ -89,7 +89,7 @@ pub fn annotations() -> &'static [Annotation] {
 }
 
 /// The first Argo CD that bundles a health check for a kind.
-pub fn bundled_since(group: &str, kind: &str) -> Option<Version> {
+pub fn bundled_since(group: &str, kind: &str) -> Option<ArgoVersion> {
     static WILDCARD_GROUPS: LazyLock<Vec<&String>> =
         LazyLock::new(|| BUNDLED_CHECKS.keys().filter(|group| group.starts_with('*')).collect());
     let wildcards =
@@ -103,12 +103,12 @@ fn matches_any<'a>(mut patterns: impl Iterator<Item = &'a String>, text: &str) -
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Facts {
-    own: Rows,
+pub struct Knowledge {
+    own: KnowledgeFile,
 }
 
-impl Facts {
-    pub fn with(own: Rows) -> Self {
+impl Knowledge {
+    pub fn with(own: KnowledgeFile) -> Self {
         Self { own }
     }
 
@@ -180,29 +180,29 @@ mod tests {
                 "annotations" => serde_yaml::from_str::<Vec<Annotation>>(&text).map(drop),
                 "tools" => serde_yaml::from_str::<Vec<String>>(&text).map(drop),
                 "bundled-checks" => {
-                    serde_yaml::from_str::<BTreeMap<String, BTreeMap<String, Version>>>(&text).map(drop)
+                    serde_yaml::from_str::<BTreeMap<String, BTreeMap<String, ArgoVersion>>>(&text).map(drop)
                 }
-                _ => serde_yaml::from_str::<Rows>(&text).map(drop),
+                _ => serde_yaml::from_str::<KnowledgeFile>(&text).map(drop),
             };
             assert!(outcome.is_ok(), "{}: {outcome:?}", path.display());
         }
-        let facts = Facts::default();
-        let sources = (facts.presets().map(|row| &row.source))
-            .chain(facts.addons().map(|row| &row.source))
-            .chain(facts.pools().map(|row| &row.source))
-            .chain(facts.meshes().map(|row| &row.source))
-            .chain(facts.producers().map(|row| &row.source))
-            .chain(facts.references().map(|row| &row.source))
+        let knowledge = Knowledge::default();
+        let sources = (knowledge.presets().map(|row| &row.source))
+            .chain(knowledge.addons().map(|row| &row.source))
+            .chain(knowledge.pools().map(|row| &row.source))
+            .chain(knowledge.meshes().map(|row| &row.source))
+            .chain(knowledge.producers().map(|row| &row.source))
+            .chain(knowledge.references().map(|row| &row.source))
             .chain(WORKLOADS.workloads.iter().map(|row| &row.source));
         assert_eq!(sources.filter(|source| source.is_empty()).count(), 0);
     }
 
     #[test]
     fn bundled_checks_are_found_by_name_and_by_wildcard() {
-        assert_eq!(bundled_since("rabbitmq.com", "RabbitmqCluster"), Some(Version(2, 14)));
-        assert_eq!(bundled_since("apps.kruise.io", "CloneSet"), Some(Version(2, 10)));
-        assert_eq!(bundled_since("s3.aws.upbound.io", "Bucket"), Some(Version(3, 1)));
-        assert_eq!(bundled_since("storage.cnrm.cloud.google.com", "StorageBucket"), Some(Version(2, 5)));
+        assert_eq!(bundled_since("rabbitmq.com", "RabbitmqCluster"), Some(ArgoVersion(2, 14)));
+        assert_eq!(bundled_since("apps.kruise.io", "CloneSet"), Some(ArgoVersion(2, 10)));
+        assert_eq!(bundled_since("s3.aws.upbound.io", "Bucket"), Some(ArgoVersion(3, 1)));
+        assert_eq!(bundled_since("storage.cnrm.cloud.google.com", "StorageBucket"), Some(ArgoVersion(2, 5)));
         assert_eq!(bundled_since("argoproj.io", "Application"), None);
     }
 }
