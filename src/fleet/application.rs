@@ -58,7 +58,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+    pub const IN_CLUSTER: &str = crate::argo::IN_CLUSTER;
 
     /// A name and a URL may well be one cluster; two names, or two variants of one root, are not.
     pub fn may_be(&self, other: &Self) -> bool {

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::json::{items, merge, text};
 use super::loaded::Loaded;
 use super::locate::{is_stand_in, repository_name};
 use super::render::Job;
 use super::{Workspace, grouping};
 use crate::argo::application::{inline_values, values_in};
+use crate::argo::json::{items, merge, text};
 use crate::config::Settings;
 use crate::fleet::{Application, Destination, Grouping, RemoteChart};
 use crate::health::keys::glob_matches;

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::Workspace;
 use super::applications::Definition;
-use super::json::{items, text};
 use super::loaded::Loaded;
 use super::render::HelmJob;
 use crate::argo::application::inline_values;
+use crate::argo::json::{items, text};
 use crate::vfs::Unreachable;
 use crate::vfs::paths::absolute;
 
@@ -53,7 +53,7 @@ impl Workspace {
             .map(|parameter| {
                 (
                     text(&parameter["name"]).to_owned(),
-                    with_environment(&super::json::text_of(&parameter["value"]).unwrap_or_default()),
+                    with_environment(&crate::argo::json::text_of(&parameter["value"]).unwrap_or_default()),
                     parameter["forceString"] == true,
                 )
             })

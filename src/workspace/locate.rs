@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Workspace;
-use super::json::text;
+use crate::argo::json::text;
 use crate::text::is_placeholder;
 use crate::vfs::paths::file_name;
 use crate::vfs::{Unreachable, git};

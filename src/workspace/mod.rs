@@ -1,21 +1,18 @@
 //! All I/O: walking, reading, discovery of applications, rendering, Git, and the script process.
 
 mod applications;
-mod budget;
 mod bystanders;
 pub mod checks_folder;
 mod discovery;
-mod generators;
 mod grouping;
 mod helm_source;
-mod json;
 mod loaded;
 mod locate;
 mod project;
 mod render;
 mod roots;
 pub mod scripts;
-mod substitution;
+mod set_inputs;
 mod survey;
 pub mod threads;
 mod units;

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::Workspace;
 use super::applications::{Definition, destination, home_of};
-use super::budget::Budget;
-use super::generators::{Failure, Generated};
-use super::json::text;
 use super::loaded::Loaded;
 use super::units::defines_applications;
-use super::{Workspace, generators};
+use crate::argo::application_set::{self, Failure, Generated};
+use crate::argo::budget::Budget;
+use crate::argo::json::text;
 use crate::fleet::Application;
 use crate::limits;
 use crate::manifest::Kind;
@@ -61,7 +61,7 @@ fn defined_by(workspace: &Workspace, parent: &Application, budget: &Budget) -> D
             found.definitions.push(define(&resource.name, resource.spec().to_json(), Vec::new()));
             continue;
         }
-        let (generated, failures) = generators::expand(workspace, resource, budget);
+        let (generated, failures) = application_set::expand(workspace, resource, budget);
         found.may_be_more |= !failures.is_empty() || generated.iter().any(|generated| !generated.gaps.is_empty());
         found.definitions.extend(generated.into_iter().map(|Generated { mut application, gaps }| {
             let spec = application.get_mut("spec").map(Value::take).unwrap_or_default();

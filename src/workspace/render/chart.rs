@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use super::Rendered;
 use super::stage::Stage;
+use crate::argo::json::{items, merge, text};
 use crate::fleet::RemoteChart;
 use crate::limits;
 use crate::span::Location;
 use crate::vfs::CHART;
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, Unreachable};
-use crate::workspace::json::{items, merge, text};
 
 /// Links to folders, one inside the other.
 const MAX_LINKS: usize = 4;
@@ -57,7 +57,7 @@ impl ChartCopy<'_, '_> {
                 match self.local_dependency(chart, dependency)? {
                     Some((folder, FileType::Folder)) => self.add(
                         &folder,
-                        &to.join("charts").join(crate::workspace::substitution::normalized(name)),
+                        &to.join("charts").join(crate::argo::application_set::normalized(name)),
                         format!("{prefix}charts/{key}/"),
                         &own_values,
                     )?,

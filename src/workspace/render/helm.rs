@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use super::chart::ChartCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
+use crate::argo::application_set::normalized;
+use crate::argo::json::{items, merge, text};
 use crate::knowledge;
 use crate::source_map::{Rendering, Source};
 use crate::vfs::CHART;
 use crate::vfs::lock;
 use crate::workspace::Workspace;
 use crate::workspace::grouping::helm_source;
-use crate::workspace::json::{items, merge, text};
-use crate::workspace::substitution::normalized;
 
 const LONGEST_RELEASE_NAME: usize = 53;
 

@@ -8,12 +8,12 @@ use serde_json::{Map, Value, json};
 use super::kustomization::TreeCopy;
 use super::stage::Stage;
 use super::{Rendered, tool};
+use crate::argo::json::{items, merge, text};
 use crate::source_map::{Rendering, Source};
 use crate::span::SourceFile;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::absolute;
 use crate::workspace::Workspace;
-use crate::workspace::json::{items, merge, text};
 use crate::yaml;
 
 pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Current, TreeCopy};
+use crate::argo::json::{items, merge, text};
 use crate::fleet::RemoteChart;
 use crate::vfs::CHART;
 use crate::vfs::Unreachable;
-use crate::workspace::json::{items, merge, text};
 use crate::workspace::render::helm::{self, HelmJob};
 
 impl TreeCopy<'_, '_> {

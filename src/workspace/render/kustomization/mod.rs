@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};
 
 use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
+use crate::argo::json::{items, text};
 use crate::fleet::RemoteChart;
 use crate::limits;
 use crate::source_map::kustomize::{Patch, Target};
@@ -21,7 +22,6 @@ use crate::span::Location;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{absolute, file_name, relative};
 use crate::vfs::{FileType, Unreachable};
-use crate::workspace::json::{items, text};
 use crate::workspace::render::Rendered;
 use crate::workspace::render::stage::Stage;
 use crate::yaml::{self, Tree};

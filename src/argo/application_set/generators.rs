@@ -2,23 +2,19 @@
 //!
 //! Mirrors `applicationset/generators` of Argo CD 3.6.
 
-use std::path::{Path, PathBuf};
-
 use glob::{MatchOptions, Pattern};
 use kube_core::SelectorExt;
 use serde_json::{Value, json};
 
-use super::Workspace;
-use super::budget::Budget;
-use super::json::{items, merge, text, text_of, weight};
+use super::inputs::{Checkout, Inputs};
 use super::substitution::{Parameters, look_up, normalized};
-use crate::fleet::Destination;
+use crate::argo::IN_CLUSTER;
+use crate::argo::budget::Budget;
+use crate::argo::json::{items, merge, text, text_of, weight};
 use crate::limits;
 use crate::manifest::Resource;
 use crate::manifest::selector::Labels;
 use crate::span::SourceFile;
-use crate::vfs::FileType;
-use crate::vfs::paths::{file_name, parent, relative};
 
 pub struct Generated {
     /// With `metadata` and `spec`, as an Application has them.
@@ -54,15 +50,15 @@ impl From<String> for Failure {
 }
 
 struct Generators<'a> {
-    workspace: &'a Workspace,
+    inputs: &'a dyn Inputs,
     go_template: bool,
     budget: &'a Budget,
 }
 
 /// The applications of a set, and why any of its generators gave none. Past the budget, both are incomplete.
-pub(super) fn expand(workspace: &Workspace, set: &Resource, budget: &Budget) -> (Vec<Generated>, Vec<Failure>) {
+pub fn expand(inputs: &dyn Inputs, set: &Resource, budget: &Budget) -> (Vec<Generated>, Vec<Failure>) {
     let spec = set.spec().to_json();
-    let generators = Generators { workspace, go_template: spec["goTemplate"] == true, budget };
+    let generators = Generators { inputs, go_template: spec["goTemplate"] == true, budget };
     let (mut generated, mut failures) = (Vec::new(), Vec::new());
     for generator in items(&spec["generators"]).iter().take_while(|_| generators.affords(&spec["template"])) {
         let mut template = spec["template"].clone();
@@ -164,7 +160,7 @@ impl Generators<'_> {
     }
 
     fn clusters(&self, body: &Value) -> Result<Vec<Value>, String> {
-        let clusters = &self.workspace.project.settings.clusters;
+        let clusters = self.inputs.clusters();
         let selector = &body["selector"];
         if clusters.is_empty() {
             return Err("the cluster generator needs `clusters` in synclint.yaml".to_owned());
@@ -175,7 +171,7 @@ impl Generators<'_> {
             .filter(|cluster| selects(selector, |key| cluster.labels.get(key).cloned().or_else(|| secret_type(key))));
         let server = |cluster: &crate::config::ClusterSettings| {
             cluster.server.clone().unwrap_or_else(|| {
-                if cluster.name == "in-cluster" { Destination::IN_CLUSTER.to_owned() } else { cluster.name.clone() }
+                if cluster.name == "in-cluster" { IN_CLUSTER.to_owned() } else { cluster.name.clone() }
             })
         };
         Ok(chosen.map(|cluster| json!({"name": cluster.name, "nameNormalized": normalized(&cluster.name), "server": server(cluster), "project": "", "metadata": {"labels": cluster.labels, "annotations": cluster.annotations}})).collect())
@@ -224,14 +220,14 @@ impl Generators<'_> {
         let wants_files = body["files"].is_array();
         let rules = items(if wants_files { &body["files"] } else { &body["directories"] });
         let mut sets = Vec::new();
-        for base in self.workspace.bases() {
-            for path in self.matching(base, rules, wants_files) {
-                let described = self.path_parameters(base, &path, wants_files);
+        for checkout in self.inputs.checkouts(text(&body["repoURL"]), text(&body["revision"]))? {
+            for path in self.matching(&*checkout, rules, wants_files) {
+                let described = self.path_parameters(&path, wants_files);
                 let described = match text(&body["pathParamPrefix"]) {
                     "" => json!({"path": described}),
                     prefix => json!({prefix: {"path": described}}),
                 };
-                let contents = if wants_files { self.contents(&path)? } else { vec![json!({})] };
+                let contents = if wants_files { self.contents(&*checkout, &path)? } else { vec![json!({})] };
                 sets.extend(contents.into_iter().take_while(|set| self.affords(set)).map(|mut set| {
                     merge(&mut set, &described);
                     set
@@ -248,7 +244,7 @@ impl Generators<'_> {
     }
 
     /// For files, Argo CD's default globbing lets `*` span folders.
-    fn matching(&self, base: &Path, rules: &[Value], wants_files: bool) -> Vec<PathBuf> {
+    fn matching(&self, checkout: &dyn Checkout, rules: &[Value], wants_files: bool) -> Vec<String> {
         let options = MatchOptions { require_literal_separator: !wants_files, ..MatchOptions::new() };
         let pattern = |rule: &Value| text(&rule["path"]).trim_start_matches("./").trim_end_matches('/').to_owned();
         let patterns = |excluding: bool| {
@@ -261,20 +257,21 @@ impl Generators<'_> {
                 .collect::<Vec<_>>()
         };
         let (included, excluded) = (patterns(false), patterns(true));
-        let mut found: Vec<PathBuf> = Vec::new();
+        let mut found: Vec<String> = Vec::new();
         for pattern in &included {
-            let literal = literal_start(pattern.as_str());
-            let (folder, rest) = pattern.as_str().split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
-            let Ok(start) = self.workspace.files.reach_folder(&base.join(folder)) else { continue };
-            let fits = |(path, kind): &(PathBuf, FileType)| {
-                let name = relative(base, path);
+            let fits = |(name, is_folder): &(String, bool)| {
                 let is_hidden = !wants_files && name.split('/').any(|part| part.starts_with('.'));
-                (if wants_files { *kind == FileType::File } else { *kind == FileType::Folder })
+                *is_folder != wants_files
                     && !is_hidden
-                    && pattern.matches_with(&name, options)
-                    && !excluded.iter().any(|pattern| pattern.matches_with(&name, options))
+                    && pattern.matches_with(name, options)
+                    && !excluded.iter().any(|pattern| pattern.matches_with(name, options))
             };
-            found.extend(self.reachable(&start, rest, wants_files).into_iter().filter(fits).map(|(path, _)| path));
+            found.extend(
+                Self::reachable(checkout, "", pattern.as_str(), wants_files)
+                    .into_iter()
+                    .filter(fits)
+                    .map(|(path, _)| path),
+            );
         }
         found.sort();
         found.dedup();
@@ -282,53 +279,36 @@ impl Generators<'_> {
     }
 
     /// What a pattern may match below a folder. It is followed name by name, until a wildcard may span folders.
-    fn reachable(&self, folder: &Path, pattern: &str, spans_folders: bool) -> Vec<(PathBuf, FileType)> {
+    fn reachable(checkout: &dyn Checkout, folder: &str, pattern: &str, spans_folders: bool) -> Vec<(String, bool)> {
         let (name, rest) = pattern.split_once('/').map_or((pattern, None), |(name, rest)| (name, Some(rest)));
         let literal = literal_start(name);
         let is_open = literal != name && (spans_folders || name.contains("**") || name.contains('['));
-        let (children, first) = (self.workspace.files.children(folder), folder.join(literal));
-        let first = first.as_os_str().as_encoded_bytes();
-        let from = children.partition_point(|(path, _)| path.as_os_str().as_encoded_bytes() < first);
-        let fits = |(path, _): &&(PathBuf, FileType)| match path.as_os_str().as_encoded_bytes() {
-            path if literal == name => path == first,
-            path => path.starts_with(first),
-        };
         let mut found = Vec::new();
-        for child @ (path, kind) in children[from..].iter().take_while(fits) {
-            if self.workspace.files.is_ignored(path, *kind) {
-                continue;
+        for entry in checkout.entries(folder, literal).into_iter().filter(|entry| literal != name || entry.name == name)
+        {
+            let path = if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) };
+            if let Some(rest) = if is_open { Some("**") } else { rest }.filter(|_| entry.is_folder) {
+                found.extend(Self::reachable(checkout, &path, rest, spans_folders));
             }
-            found.push(child.clone());
-            match rest {
-                _ if *kind != FileType::Folder => {}
-                _ if is_open => found.extend(self.workspace.files.contents(path, true)),
-                Some(rest) => found.extend(self.reachable(path, rest, spans_folders)),
-                None => {}
-            }
+            found.push((path, entry.is_folder));
         }
         found
     }
 
-    fn path_parameters(&self, base: &Path, path: &Path, is_file: bool) -> Value {
-        let folder = relative(base, if is_file { parent(path) } else { path });
+    fn path_parameters(&self, path: &str, is_file: bool) -> Value {
+        let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let folder = if is_file { parent } else { path };
         let basename = folder.rsplit('/').next().unwrap_or_default();
         let mut described = json!({"path": folder, "basename": basename, "basenameNormalized": normalized(basename), "segments": folder.split('/').collect::<Vec<_>>()});
         if is_file {
-            merge(
-                &mut described,
-                &json!({"filename": file_name(path), "filenameNormalized": normalized(file_name(path))}),
-            );
+            merge(&mut described, &json!({"filename": name, "filenameNormalized": normalized(name)}));
         }
         described
     }
 
-    fn contents(&self, path: &Path) -> Result<Vec<Value>, String> {
-        let tree = self
-            .workspace
-            .files
-            .text(path)
-            .and_then(|file| crate::yaml::read_one(&file))
-            .map_err(|error| error.to_string())?;
+    fn contents(&self, checkout: &dyn Checkout, path: &str) -> Result<Vec<Value>, String> {
+        let tree =
+            checkout.text(path).and_then(|file| crate::yaml::read_one(&file)).map_err(|error| error.to_string())?;
         Ok(match tree.root().to_json() {
             Value::Array(sets) => sets.into_iter().filter(Value::is_object).collect(),
             set @ Value::Object(_) => vec![set],

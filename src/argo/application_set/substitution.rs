@@ -7,8 +7,8 @@ use std::borrow::Borrow;
 
 use serde_json::Value;
 
-use super::budget::Budget;
-use super::json::{text_of, weight};
+use crate::argo::budget::Budget;
+use crate::argo::json::{text_of, weight};
 
 #[derive(Clone, Copy)]
 pub(super) struct Parameters<'a> {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(super) struct Budget {
+pub struct Budget {
     limit: usize,
     spent: AtomicUsize,
 }
