@@ -45,6 +45,12 @@ mod report;
 
 mod vfs;
 
+mod sources;
+
+mod render;
+
+mod discover;
+
 mod workspace;
 
 mod lsp;

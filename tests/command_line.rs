@@ -178,7 +178,8 @@ fn severities_and_thresholds_decide_the_exit_code() {
 
 #[test]
 fn settings_add_producers_and_name_critical_workloads() {
-    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: seed, annotations: {argocd.argoproj.io/hook: PreSync}}\nspec: {template: {spec: {containers: [{name: a, envFrom: [{secretRef: {name: main-login}}]}]}}}\n";
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: seed, annotations: {argocd.argoproj.io/hook: \
+        PreSync}}\nspec: {template: {spec: {containers: [{name: a, envFrom: [{secretRef: {name: main-login}}]}]}}}\n";
     let ignored = consumer(0).replace("sync-wave: \"0\"", "ignore-healthcheck: \"true\"");
     let sandbox = Sandbox::with(&[
         ("job.yaml", job),
@@ -186,7 +187,11 @@ fn settings_add_producers_and_name_critical_workloads() {
         ("db.yaml", "apiVersion: example.com/v1\nkind: Database\nmetadata: {name: main}\n"),
     ]);
     assert_eq!(sandbox.check(&["--min-severity=error"]).code, 0);
-    sandbox.write("synclint.yaml", "critical: [Deployment/w*]\nfacts:\n  producers:\n    - {kind: example.com/Database, makes: Secret, names: [\"{metadata.name}-login\"]}\n");
+    sandbox.write(
+        "synclint.yaml",
+        "critical: [Deployment/w*]\nfacts:\n  producers:\n    - {kind: \
+        example.com/Database, makes: Secret, names: [\"{metadata.name}-login\"]}\n",
+    );
     assert_eq!(
         sandbox.check(&["--min-severity=error"]).summary(),
         ["error dependency-after-consumer Job/seed", "error ignored-critical-workload Deployment/web"]

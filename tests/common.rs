@@ -185,7 +185,8 @@ pub const LATE_CLASS: &str = "--storage-class=late=WaitForFirstConsumer";
 /// A claim `data` of the class `late`. Its wave is on line 6.
 pub fn claim(wave: i64) -> String {
     format!(
-        "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    argocd.argoproj.io/sync-wave: \"{wave}\"\nspec:\n  storageClassName: late\n"
+        "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    \
+         argocd.argoproj.io/sync-wave: \"{wave}\"\nspec:\n  storageClassName: late\n"
     )
 }
 

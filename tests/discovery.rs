@@ -6,8 +6,10 @@ use crate::gitops::{
 };
 
 const BROKEN: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: [\n";
-const CLASS: &str = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: late\nprovisioner: disks.example.com\nvolumeBindingMode: WaitForFirstConsumer\n";
-const POOL: &str = "apiVersion: metallb.io/v1beta1\nkind: IPAddressPool\nmetadata:\n  name: pool\nspec:\n  addresses: [192.0.2.0/24]\n";
+const CLASS: &str = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: late\nprovisioner: \
+    disks.example.com\nvolumeBindingMode: WaitForFirstConsumer\n";
+const POOL: &str = "apiVersion: metallb.io/v1beta1\nkind: IPAddressPool\nmetadata:\n  name: pool\nspec:\n  \
+    addresses: [192.0.2.0/24]\n";
 
 /// Each file holds a ConfigMap that is named after it.
 fn with_config_maps(definitions: &str, paths: &[&str]) -> Sandbox {
@@ -22,7 +24,8 @@ fn with_config_maps(definitions: &str, paths: &[&str]) -> Sandbox {
 fn with_set(spec: &str, name: &str, path: &str) -> Sandbox {
     let source = source(&format!("path: '{path}'"));
     let set = format!(
-        "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata:\n  name: set\nspec: {{{spec}, template: {{metadata: {{name: '{name}'}}, spec: {{destination: {{{HERE}}}, source: {source}}}}}}}\n"
+        "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata:\n  name: set\nspec: {{{spec}, template: \
+         {{metadata: {{name: '{name}'}}, spec: {{destination: {{{HERE}}}, source: {source}}}}}}}\n"
     );
     with_config_maps(&set, &["apps/blog/blog.yaml", "apps/shop/shop.yaml", "apps/wiki/wiki.yaml"])
 }
@@ -144,14 +147,16 @@ fn the_git_generator_reads_files() {
 
 #[test]
 fn a_matrix_multiplies_and_its_second_generator_sees_the_first() {
-    let matrix = "generators: [{matrix: {generators: [{list: {elements: [{env: dev, only: '*o*'}, {env: prod, only: shop}]}}, {git: {directories: [{path: 'apps/{{only}}'}]}}]}}]";
+    let matrix = "generators: [{matrix: {generators: [{list: {elements: [{env: dev, only: '*o*'}, {env: prod, only: \
+        shop}]}}, {git: {directories: [{path: 'apps/{{only}}'}]}}]}}]";
     let sandbox = with_set(matrix, "{{env}}-{{path.basename}}", "{{path}}");
     assert_eq!(generated(&sandbox), ["dev-blog full", "dev-shop full", "prod-shop full"]);
 }
 
 #[test]
 fn a_merge_overrides_by_key_and_adds_nothing() {
-    let merge = "generators: [{merge: {mergeKeys: [env], generators: [{list: {elements: [{env: dev, app: shop}, {env: prod, app: shop}]}}, {list: {elements: [{env: prod, app: blog}, {env: qa, app: wiki}]}}]}}]";
+    let merge = "generators: [{merge: {mergeKeys: [env], generators: [{list: {elements: [{env: dev, app: shop}, \
+        {env: prod, app: shop}]}}, {list: {elements: [{env: prod, app: blog}, {env: qa, app: wiki}]}}]}}]";
     assert_eq!(generated(&with_set(merge, "{{env}}-{{app}}", "apps/{{app}}")), ["dev-shop full", "prod-blog full"]);
 }
 
@@ -342,4 +347,15 @@ fn too_many_deployed_objects_are_refused_by_name() {
     let outcome =
         repository(&[("argocd/apps.yaml", &definitions), ("all/all.yaml", &objects)]).run(&["--format", "short"]);
     assert!(outcome.code == 2 && outcome.says("2000000 objects"), "{outcome:?}");
+}
+
+#[test]
+fn verbose_tells_decisions_and_commands_as_inert_text() {
+    let sandbox = with_config_maps(&application("\"a\\e[2J\"", "path: shop"), &["shop/a.yaml", "attic/b.yaml"]);
+    sandbox.write("shop/.gitignore", "a.yaml\n");
+    let (quiet, verbose) = (sandbox.run(&["--format=json"]), sandbox.run(&["--format=json", "-v"]));
+    assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &verbose.stdout));
+    for words in ["info: a\\u{1b}[2J: shop is a directory source", "attic is not checked", "info: running "] {
+        assert!(verbose.stderr.contains(words), "{verbose:?}");
+    }
 }

@@ -132,7 +132,8 @@ fn json_stays_json() {
     let whole = |more: &str| {
         let metadata = format!(r#"{{"name": "data"{}}}"#, more.replace('@', WAVE));
         format!(
-            r#"{{"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {metadata}, "spec": {{"storageClassName": "late"}}}}"#
+            "{{\"apiVersion\": \"v1\", \"kind\": \"PersistentVolumeClaim\", \"metadata\": {metadata}, \
+             \"spec\": {{\"storageClassName\": \"late\"}}}}"
         )
     };
     let after = whole(r#", "annotations": {"@": "1"}"#);
@@ -218,7 +219,8 @@ const SHARED: &str = "unfixed: another field shares the value through a YAML anc
 /// A Deployment with more entries in its `spec`, and in that of its pod.
 fn deployment(name: &str, spec: &str, pod: &str) -> String {
     format!(
-        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  {spec}\n  template:\n    spec:\n      \
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  {spec}\n  template:\n    \
+         spec:\n      \
          containers: [{{name: web, image: web}}]\n      {pod}\n"
     )
 }

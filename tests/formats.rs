@@ -154,7 +154,8 @@ fn each_format_tells_the_rule_and_the_place() {
         json!({"artifactLocation": {"uri": "shop/claim.yaml"}, "region": region})
     );
     assert_eq!(result["relatedLocations"][0]["physicalLocation"]["artifactLocation"]["uri"], "shop/web.yaml");
-    let command = "::error file=shop/claim.yaml,line=6,endLine=6,col=35,endColumn=39,title=synclint (pvc-before-consumer)::shop/claim.yaml:6:35: ";
+    let command = "::error file=shop/claim.yaml,line=6,endLine=6,col=35,endColumn=39,title=synclint \
+        (pvc-before-consumer)::shop/claim.yaml:6:35: ";
     assert!(github.starts_with(command), "{github}");
     let entry = &gitlab_entries(&gitlab)[0];
     assert_eq!(entry["location"], json!({"path": "shop/claim.yaml", "lines": {"begin": 6}}));

@@ -14,7 +14,8 @@ fn indented(text: &str, spaces: usize) -> String {
 fn argocd_cm(key: &str, script: &str, open_libs: bool) -> String {
     let switch = key.replace(".health.", ".useOpenLibs.");
     format!(
-        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: argocd-cm\ndata:\n  {switch}: \"{open_libs}\"\n  {key}: |\n{}",
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: argocd-cm\ndata:\n  {switch}: \"{open_libs}\"\n  \
+         {key}: |\n{}",
         indented(script, 4)
     )
 }
@@ -82,7 +83,8 @@ fn scripts_get_what_argo_cd_gives_them() {
     }
     for given in [
         "assert(table.getn({1}) == unpack({1}))",
-        "local os = require('os') assert(os.date('%F %c', os.time({year = 2020, month = 14, day = 3})) == '2021-02-03 03 Feb 21 12:00 UTC')",
+        "local os = require('os') assert(os.date('%F %c', os.time({year = 2020, month = 14, day = 3})) == \
+         '2021-02-03 03 Feb 21 12:00 UTC')",
         "local size = obj.spec.storage.size + 1",
     ] {
         assert!(passes(given, false), "{given}");
@@ -94,7 +96,8 @@ fn scripts_get_what_argo_cd_gives_them() {
 fn faults_are_found_on_the_branch_that_has_them() {
     let on_failure = |statement: &str| {
         format!(
-            "for _, c in ipairs((obj.status or {{}}).conditions or {{}}) do\n  if c.type == 'Ready' and c.status == 'False' then {statement} end\nend\nreturn {{status = 'Healthy'}}"
+            "for _, c in ipairs((obj.status or {{}}).conditions or {{}}) do\n  if c.type == 'Ready' and c.status == \
+             'False' then {statement} end\nend\nreturn {{status = 'Healthy'}}"
         )
     };
     for statement in ["return {status = 'Failed'}", "return 'Degraded'", "retrun({})"] {
@@ -132,7 +135,8 @@ fn checks_are_found_where_users_keep_them_and_reported_on_their_line() {
         values.clone(),
         format!("argo-cd:\n  server:\n    config:\n{}", indented(&entry, 6)),
         format!(
-            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: argocd}}\nspec:\n  source:\n    chart: argo-cd\n    helm:\n      values: |\n{}",
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: argocd}}\nspec:\n  source:\n    \
+             chart: argo-cd\n    helm:\n      values: |\n{}",
             indented(&values, 8)
         ),
         format!("- op: add\n  path: /data/{KEY}\n  value: |\n{}", indented(THROWS, 4)),
@@ -182,8 +186,19 @@ fn judge(sandbox: &Sandbox, objects: &[Value], arguments: &[&str]) -> Outcome {
 #[test]
 fn the_twelve_built_in_checks() {
     let condition = |kind: &str, status: &str, reason: &str| json!({"type": kind, "status": status, "reason": reason});
-    let unscalable = json!({"status": {"conditions": [condition("AbleToScale", "True", ""), condition("ScalingActive", "False", "FailedGetResourceMetric")]}});
-    let running = json!({"metadata": {"annotations": {"argocd.argoproj.io/ignore-restart-policy": "true"}}, "spec": {"restartPolicy": "Never"}, "status": {"phase": "Running", "conditions": [condition("Ready", "True", "")]}});
+    let unscalable = json!({
+        "status": {
+            "conditions": [
+                condition("AbleToScale", "True", ""),
+                condition("ScalingActive", "False", "FailedGetResourceMetric"),
+            ],
+        },
+    });
+    let running = json!({
+        "metadata": {"annotations": {"argocd.argoproj.io/ignore-restart-policy": "true"}},
+        "spec": {"restartPolicy": "Never"},
+        "status": {"phase": "Running", "conditions": [condition("Ready", "True", "")]},
+    });
     let cases = [
         (
             "apps/v1/Deployment",
@@ -199,7 +214,10 @@ fn the_twelve_built_in_checks() {
         ),
         (
             "apps/v1/StatefulSet",
-            json!({"spec": {"replicas": 1}, "status": {"observedGeneration": 1, "readyReplicas": 1, "currentRevision": "a", "updateRevision": "b"}}),
+            json!({
+                "spec": {"replicas": 1},
+                "status": {"observedGeneration": 1, "readyReplicas": 1, "currentRevision": "a", "updateRevision": "b"},
+            }),
             "Progressing",
             "Progressing",
         ),
@@ -298,7 +316,8 @@ fn a_bundled_kind_is_judged_only_by_a_script_that_is_supplied() {
 
 #[test]
 fn tests_of_checks_show_expected_beside_actual() {
-    let tests = "tests:\n  - {inputPath: up.yaml, healthStatus: {status: Healthy}}\n  - {inputpath: up.yaml, healthStatus: {status: Healthy, message: fine}}\n";
+    let tests = "tests:\n  - {inputPath: up.yaml, healthStatus: {status: Healthy}}\n  - {inputpath: up.yaml, \
+        healthStatus: {status: Healthy, message: fine}}\n";
     let sandbox = Sandbox::with(&[
         ("checks/example.com/Ledger/health.lua", "return {status = 'Healthy', message = obj.status.phase:lower()}"),
         ("checks/example.com/Ledger/health_test.yaml", tests),

@@ -25,7 +25,8 @@ pub fn sandbox() -> Sandbox {
     for (index, name) in NAMES.iter().enumerate() {
         let quoted = json!(name).to_string().replace('\u{9b}', "\\u009b").replace('\u{ffff}', "\\uffff");
         let custom = format!(
-            "apiVersion: example.com/v1\nkind: {quoted}\nmetadata:\n  name: {quoted}\n  annotations:\n    argocd.argoproj.io/sync-wave: \"-2\"\n"
+            "apiVersion: example.com/v1\nkind: {quoted}\nmetadata:\n  name: {quoted}\n  annotations:\n    \
+             argocd.argoproj.io/sync-wave: \"-2\"\n"
         );
         let manifests = [claim(-1), consumer(0)].join("---\n");
         let named = [": data\n", ": web\n", ": late\n"]

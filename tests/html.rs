@@ -100,7 +100,8 @@ fn a_long_plan_is_folded_around_its_chain() {
         let annotations = format!("{{argocd.argoproj.io/sync-wave: \"{wave}\"}}");
         let object = |index| {
             format!(
-                "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{wave}-{index}, annotations: {annotations}}}}}\n"
+                "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{wave}-{index}, annotations: \
+                 {annotations}}}}}\n"
             )
         };
         sandbox.write(&format!("shop/{wave}.yaml"), (0..9).map(object).collect::<String>());
@@ -171,7 +172,10 @@ mod in_chromium {
 
     /// How many findings and applications show.
     fn shown(browser: &mut Browser) -> Value {
-        browser.value("[...document.querySelectorAll('.entries')].map((list) => [...list.children].filter((entry) => entry.checkVisibility()).length)")
+        browser.value(
+            "[...document.querySelectorAll('.entries')].map((list) => [...list.children].filter((entry) \
+            => entry.checkVisibility()).length)",
+        )
     }
 
     fn assert_quiet(browser: &Browser) {

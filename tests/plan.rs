@@ -40,8 +40,14 @@ impl Object {
         let needed = |kind: &'static str| self.needs.iter().filter(move |(own, _)| *own == kind).map(|(_, name)| name);
         let pod = json!({
             "serviceAccountName": needed("ServiceAccount").next(),
-            "containers": [{"name": "main", "envFrom": needed("Secret").map(|name| json!({"secretRef": {"name": name}})).collect::<Value>()}],
-            "volumes": needed("PersistentVolumeClaim").map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}})).collect::<Value>(),
+            "containers": [{
+                "name": "main",
+                "envFrom": needed("Secret").map(|name| json!({"secretRef": {"name": name}})).collect::<Value>(),
+            }],
+            "volumes": needed("PersistentVolumeClaim").map(|name| json!({
+                "name": name,
+                "persistentVolumeClaim": {"claimName": name},
+            })).collect::<Value>(),
         });
         let (version, spec) = match self.kind {
             "Job" => ("batch/v1", json!({"template": {"spec": pod}})),
@@ -51,7 +57,12 @@ impl Object {
         };
         format!(
             "---\n{}\n",
-            json!({"apiVersion": version, "kind": self.kind, "metadata": {"name": self.name, "annotations": annotations}, "spec": spec})
+            json!({
+                "apiVersion": version,
+                "kind": self.kind,
+                "metadata": {"name": self.name, "annotations": annotations},
+                "spec": spec,
+            })
         )
     }
 }

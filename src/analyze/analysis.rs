@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::InputStats;
 use crate::config::Settings;
 use crate::finding::Finding;
-use crate::fleet::{Application, Coverage, Grouping};
+use crate::fleet::{Application, Coverage, Gap, Grouping};
 use crate::forecast::Forecast;
 use crate::span::InputError;
 use crate::triage::baseline::BaselineEntry;
@@ -16,7 +16,8 @@ pub struct ApplicationSummary {
     pub grouping: Grouping,
     pub resources: usize,
     pub coverage: Coverage,
-    pub reasons: Vec<String>,
+    pub gaps: Vec<Gap>,
+    pub assumptions: Vec<String>,
 }
 
 impl ApplicationSummary {
@@ -26,8 +27,14 @@ impl ApplicationSummary {
             grouping: application.grouping,
             resources: application.resources.len(),
             coverage: application.coverage(),
-            reasons: application.gaps.iter().chain(&application.assumptions).cloned().collect(),
+            gaps: application.gaps.clone(),
+            assumptions: application.assumptions.clone(),
         }
+    }
+
+    /// Why a part was not read, and what was assumed.
+    pub fn reasons(&self) -> Vec<String> {
+        self.gaps.iter().map(Gap::to_string).chain(self.assumptions.iter().cloned()).collect()
     }
 }
 

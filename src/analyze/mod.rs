@@ -185,7 +185,7 @@ fn listed(mut errors: Vec<InputError>, tracer: &Tracer<'_>) -> Vec<InputError> {
 fn refusal(input: &Fleet, tracer: &Tracer<'_>) -> Analysis {
     let unchecked = |summary: ApplicationSummary| ApplicationSummary {
         coverage: Coverage::None,
-        reasons: vec!["the run is past the limit on findings".to_owned()],
+        gaps: vec![crate::fleet::Gap::TooManyFindings],
         ..summary
     };
     Analysis {

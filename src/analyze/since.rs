@@ -22,11 +22,11 @@ pub fn keep_new(now: &mut Analysis, before: &Analysis) {
 pub fn tell_blind_spots(now: &mut Analysis, before: &Analysis, revision: &str) {
     let reported: FxHashSet<&str> = now.findings.iter().map(|finding| finding.application.as_str()).collect();
     let reasons: FxHashMap<&str, usize> =
-        now.applications.iter().map(|application| (application.name.as_str(), application.reasons.len())).collect();
+        now.applications.iter().map(|application| (application.name.as_str(), application.gaps.len())).collect();
     let unread = before.applications.iter().filter(|then| {
         then.coverage != Coverage::Full
             && reported.contains(then.name.as_str())
-            && reasons.get(then.name.as_str()).is_some_and(|now| *now < then.reasons.len())
+            && reasons.get(then.name.as_str()).is_some_and(|now| *now < then.gaps.len())
     });
     let names = text::list(unread.map(|application| &application.name), 3);
     if !names.is_empty() {

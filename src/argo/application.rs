@@ -1,31 +1,124 @@
-//! What is known of a chart without rendering it: its name, and the values that it is given.
+//! An Application, as it is written or as a set generates it.
+//!
+//! Mirrors `pkg/apis/application/v1alpha1/types.go` of Argo CD 3.6.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::IN_CLUSTER;
+use super::source::Source;
+use super::sync_options::SyncOptions;
+use crate::config::Settings;
 use crate::manifest::Resource;
-use crate::span::SourceFile;
-use crate::yaml::{self, Node};
+use crate::span::{Location, SourceFile};
+use crate::yaml::{self, Node, Tree};
 
-/// That of an Application, or of the template of an ApplicationSet.
-pub fn application_spec(resource: &Resource) -> Node<'_> {
-    resource.at("spec.template.spec").or(resource.spec())
+#[derive(Clone, Debug)]
+pub struct Application {
+    pub name: String,
+    /// The Application itself, or the set that generates it.
+    pub resource: Arc<Resource>,
+    generated: Option<Arc<Tree>>,
 }
 
-pub fn sources(spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    spec.get("sources").items().chain([spec.get("source")])
+impl Application {
+    pub fn written(resource: &Arc<Resource>) -> Self {
+        Self { name: resource.name.to_string(), resource: Arc::clone(resource), generated: None }
+    }
+
+    /// `object` has `metadata` and `spec`. One that is past the reader's limits has neither.
+    pub fn generated(set: &Arc<Resource>, object: &Value) -> Self {
+        let read = |text: String| yaml::read_one(&SourceFile::unnamed(text)).ok();
+        Self {
+            name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            resource: Arc::clone(set),
+            generated: read(object.to_string()).or_else(|| read(String::new())),
+        }
+    }
+
+    /// Stands for the Applications that a set may generate, and that are not known.
+    pub fn unexpanded(set: &Arc<Resource>) -> Self {
+        Self::generated(set, &json!({"metadata": {"name": set.to_string()}}))
+    }
+
+    pub fn spec(&self) -> Spec<'_> {
+        Spec(self.generated.as_ref().map_or_else(|| self.resource.spec(), |tree| tree.root().get("spec")))
+    }
+
+    pub fn location(&self) -> Location {
+        self.resource.location()
+    }
 }
 
-/// Always a map; an empty one if the file holds anything else.
-pub fn values_in(file: &Arc<SourceFile>) -> Value {
-    yaml::read_one(file).ok().map(|tree| tree.root().to_json()).filter(Value::is_object).unwrap_or_else(|| json!({}))
+/// The `spec` of an Application.
+#[derive(Clone, Copy)]
+pub struct Spec<'a>(pub Node<'a>);
+
+impl<'a> Spec<'a> {
+    /// That of an Application, or of the template of an ApplicationSet.
+    pub fn of(resource: &'a Resource) -> Self {
+        Self(resource.at("spec.template.spec").or(resource.spec()))
+    }
+
+    /// `sources` wins over `source`. What a hydrator syncs is made from its dry source.
+    pub fn sources(self) -> Vec<Source<'a>> {
+        let several: Vec<Source<'a>> = self.0.get("sources").items().map(Source::new).collect();
+        if !several.is_empty() {
+            return several;
+        }
+        let single = [self.0.at("sourceHydrator.drySource"), self.0.get("source")];
+        single.into_iter().find(|source| source.is_map()).map(Source::new).into_iter().collect()
+    }
+
+    pub fn destination(self) -> Destination<'a> {
+        Destination(self.0.get("destination"))
+    }
+
+    pub fn sync_options(self) -> SyncOptions<'a> {
+        SyncOptions(self.0.at("syncPolicy.syncOptions"))
+    }
 }
 
-/// The values that the `helm` of an Application's source holds in itself.
-pub fn inline_values(helm: &Value) -> Value {
-    match &helm["valuesObject"] {
-        object @ Value::Object(_) => object.clone(),
-        _ => values_in(&SourceFile::unnamed(helm["values"].as_str().unwrap_or_default())),
+#[derive(Clone, Copy)]
+pub struct Destination<'a>(pub Node<'a>);
+
+impl<'a> Destination<'a> {
+    pub fn server(self) -> Node<'a> {
+        self.0.get("server")
+    }
+
+    pub fn name(self) -> Node<'a> {
+        self.0.get("name")
+    }
+
+    pub fn namespace(self) -> Option<Cow<'a, str>> {
+        self.0.get("namespace").non_empty_str()
+    }
+
+    pub fn cluster(self, settings: &Settings) -> String {
+        cluster_of(settings, &self.server().text(), &self.name().text())
+    }
+}
+
+/// One text for all the spellings of a cluster: its name in the settings, if they have it.
+pub fn cluster_of(settings: &Settings, server: &str, name: &str) -> String {
+    let address = cluster_address(server, name);
+    let mut named = settings.clusters.iter().filter(|cluster| !cluster.name.is_empty());
+    let configured = named.find(|cluster| {
+        let servers = [cluster.server.as_deref().unwrap_or_default(), ""];
+        servers.iter().any(|server| cluster_address(server, &cluster.name) == address)
+    });
+    configured.map_or(address, |cluster| cluster.name.clone())
+}
+
+fn cluster_address(server: &str, name: &str) -> String {
+    match (server, name) {
+        ("", "" | "in-cluster") => IN_CLUSTER.to_owned(),
+        ("", name) => name.to_owned(),
+        (server, _) => {
+            server.trim_end_matches('/').trim_end_matches(":443").trim_end_matches(".cluster.local").to_owned()
+        }
     }
 }

@@ -101,6 +101,9 @@ pub struct InputArgs {
     pub jobs: Option<usize>,
     #[arg(long, value_enum, value_name = "WHEN", help_heading = "Output")]
     pub color: Option<Color>,
+    /// Tell on stderr what is run and decided; -vv tells more
+    #[arg(long, short, action = clap::ArgAction::Count, help_heading = "Output")]
+    pub verbose: u8,
 }
 
 #[derive(Args)]

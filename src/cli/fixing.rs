@@ -144,7 +144,7 @@ pub fn find(
     let state_of = |input: Fleet| {
         let analysis = setup::analyzer(&unfiltered, None, runner).analyze(&input, None);
         let trouble = analysis.errors.len()
-            + analysis.applications.iter().map(|application| application.reasons.len()).sum::<usize>();
+            + analysis.applications.iter().map(|application| application.reasons().len()).sum::<usize>();
         State {
             input,
             severities: analysis.findings.iter().map(|finding| (finding.fingerprint(), finding.severity)).collect(),

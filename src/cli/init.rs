@@ -83,7 +83,9 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
     let given = |key: &str, value: Option<String>, example: &str| {
         value.map_or_else(|| format!("# {key}: {example}\n"), |value| format!("{key}: {value}\n"))
     };
-    let mut text = "# Settings for synclint. `synclint schema` describes every key.\nversion: 1\n\n# The Argo CD that syncs these manifests.\n".to_owned();
+    let mut text = "# Settings for synclint. `synclint schema` describes every key.\nversion: 1\n\n# The Argo CD \
+        that syncs these manifests.\n"
+        .to_owned();
     text += &given(
         "argocdVersion",
         settings.argocd_version.map(|version| format!("\"{version}\"")),
@@ -104,7 +106,8 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
         .collect();
     if !classes.is_empty() {
         text += &format!(
-            "\n# The classes that your claims name. Each is Immediate or WaitForFirstConsumer.\n# storageClasses: {{{}}}\n",
+            "\n# The classes that your claims name. Each is Immediate or WaitForFirstConsumer.\n# storageClasses: \
+             {{{}}}\n",
             quoted_list(classes, ": WaitForFirstConsumer")
         );
     }
@@ -113,7 +116,8 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
     }
     if !ingress_classes.is_empty() {
         text += &format!(
-            "\n# The classes that your Ingresses name. List those whose controller writes an address.\n# ingressClasses: [{}]\n",
+            "\n# The classes that your Ingresses name. List those whose controller writes an address.\n# \
+             ingressClasses: [{}]\n",
             quoted_list(ingress_classes, "")
         );
     }
@@ -122,18 +126,21 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
     if let Some(first) = variants.first().filter(|_| variants.len() > 1) {
         let first = text::one_line(first);
         text += &format!(
-            "\n# {} were found. Where their clusters differ:\n# clusters:\n#   - {{name: {first:?}, applications: [\"{first}/*\"], cluster: eks}}\n",
+            "\n# {} were found. Where their clusters differ:\n# clusters:\n#   - {{name: {first:?}, applications: \
+             [\"{first}/*\"], cluster: eks}}\n",
             count(variants.len(), "environment")
         );
     } else if input
         .applications
         .iter()
         .flat_map(|application| &application.gaps)
-        .any(|gap| gap.contains("cluster generator"))
+        .any(|gap| gap.to_string().contains("cluster generator"))
     {
-        text += "\n# An ApplicationSet uses the cluster generator, which needs your clusters:\n# clusters:\n#   - {name: prod, server: \"https://prod.example.com\", labels: {env: prod}}\n";
+        text += "\n# An ApplicationSet uses the cluster generator, which needs your clusters:\n# clusters:\n#   - \
+            {name: prod, server: \"https://prod.example.com\", labels: {env: prod}}\n";
     }
-    text + "\n# Your Argo CD's health checks, if they are kept outside the paths that you check.\n# healthChecks: [argocd/argocd-cm.yaml]\n"
+    text + "\n# Your Argo CD's health checks, if they are kept outside the paths that you check.\n# healthChecks: \
+        [argocd/argocd-cm.yaml]\n"
 }
 
 fn advice(analysis: &Analysis) -> String {
@@ -155,6 +162,7 @@ fn advice(analysis: &Analysis) -> String {
     let rows: String =
         unknown.iter().map(|(findings, keys)| format!("  {:>14}  {keys}\n", count(*findings, "finding"))).collect();
     format!(
-        "{heading}{rows}\nTo state the cluster's facts exactly, make a snapshot and name it under `snapshot`:\n  {SNAPSHOT_COMMAND}\n"
+        "{heading}{rows}\nTo state the cluster's facts exactly, make a snapshot and name it under `snapshot`:\n  \
+         {SNAPSHOT_COMMAND}\n"
     )
 }

@@ -7,6 +7,7 @@ mod fixing;
 mod health;
 mod health_tests;
 mod init;
+mod log;
 mod output;
 mod plan;
 mod render;

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::arguments::{RenderArgs, YamlOrJson};
 use super::{Exit, output};
+use crate::fleet::Gap;
 use crate::manifest::{DROPPED, Resource};
+use crate::render::ORIGIN_ANNOTATION;
 use crate::report::pretty_json;
-use crate::span::{InputError, Origin, WITHHELD};
-use crate::workspace::ORIGIN_ANNOTATION;
+use crate::span::{InputError, Origin};
 use crate::{text, yaml};
 
 /// Without the note that synclint had kustomize add.
@@ -32,7 +33,7 @@ pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
     for application in &mut input.applications {
         let withheld = application.resources.extract_if(.., |resource| resource.tree().file.is_withheld());
         if let Some(last) = withheld.last() {
-            application.gaps.push(format!("{} is left out. {WITHHELD}", last.tree().file.path));
+            application.gaps.push(Gap::Withheld(last.tree().file.path.clone()));
         }
     }
     let applications = || input.applications.iter().filter(|application| !application.resources.is_empty());

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::arguments::InputArgs;
+use super::log;
 use crate::analyze::{Analysis, Analyzer, coverage_shortfall};
 use crate::config::{ClusterFacts, Settings};
+use crate::discover::Progress;
 use crate::knowledge::Capabilities;
 use crate::manifest::ManifestFile;
 use crate::span::InputError;
@@ -14,7 +16,7 @@ use crate::triage::Triage;
 use crate::triage::baseline::Baseline;
 use crate::vfs::{self, io_message};
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Project, Renderer, Workspace, threads, today};
+use crate::workspace::{Project, Workspace, threads, today};
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -61,6 +63,7 @@ impl InputArgs {
     }
 
     pub fn project(&self) -> Result<Project, InputError> {
+        log::start(self.verbose);
         let mut project = locate(&self.paths, self.config.as_deref())?;
         self.override_settings(&mut project)?;
         Ok(project)
@@ -69,8 +72,8 @@ impl InputArgs {
     pub fn open(&self, project: Project) -> Result<Workspace, InputError> {
         threads::start(project.settings.jobs)?;
         let mut workspace = Workspace::open(project, read_stdin(&self.paths, self.stdin_filename.as_deref())?);
-        if io::stderr().is_terminal() {
-            workspace.renderer = Renderer::with_progress_bar();
+        if io::stderr().is_terminal() && self.verbose == 0 {
+            workspace.progress = Progress::on_stderr();
         }
         Ok(workspace)
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Replacement;
 use crate::analyze::Fleet;
-use crate::source_map::{Rendering, Tracer};
+use crate::source_map::{SourceMap, Tracer};
 use crate::yaml::Node;
 
 struct Edits<'a> {
@@ -39,7 +39,7 @@ impl Edits<'_> {
         !self.places.contains(&(source.file.path.as_str(), source.range.start))
     }
 
-    fn are_copied_in(&self, old: &Rendering, new: &Rendering) -> bool {
+    fn are_copied_in(&self, old: &SourceMap, new: &SourceMap) -> bool {
         let mut objects = old.output.resources.iter().zip(&new.output.resources);
         old.output.file.text != new.output.file.text
             && objects.any(|(old, new)| self.are_copied_below(old.root(), new.root()))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::gap::Gap;
 use crate::manifest::Resource;
 use crate::manifest::annotations::SKIP_DRY_RUN;
 use crate::span::Location;
@@ -88,7 +89,7 @@ pub struct Application {
     pub is_unrendered: bool,
     pub charts: Vec<RemoteChart>,
     /// Why a part could not be read or rendered.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<Gap>,
     /// What was assumed in reading it, though nothing is known to be missing.
     pub assumptions: Vec<String>,
     /// The text of manifests that could not be parsed.

@@ -1,11 +1,13 @@
 //! The applications of a repository as they were read, which is what an analysis starts from.
 
 mod application;
+mod gap;
 
 use std::sync::Arc;
 
 pub use self::application::{Application, ContextObjects, Coverage, Destination, Grouping, RemoteChart};
-use crate::source_map::Rendering;
+pub use self::gap::Gap;
+use crate::source_map::SourceMap;
 use crate::span::InputError;
 use crate::yaml::Tree;
 
@@ -14,7 +16,7 @@ use crate::yaml::Tree;
 pub struct Fleet {
     /// With distinct names, in order.
     pub applications: Vec<Application>,
-    pub renderings: Vec<Arc<Rendering>>,
+    pub renderings: Vec<Arc<SourceMap>>,
     pub given: ContextObjects,
     /// For each entry of the settings' `clusters`, with `given` included.
     pub given_by_cluster: Vec<ContextObjects>,

@@ -41,7 +41,8 @@ pub fn parse_split(key: &str) -> Result<(&str, String), Fault> {
     if let Some(bad) = key.chars().find(|character| !character.is_ascii_alphanumeric() && !"-_.".contains(*character)) {
         let help = if bad == '*' {
             format!(
-                "Only the YAML under `{MERGED}` can hold a wildcard, as in `\"example.com/*\":` with `health.lua:` below it."
+                "Only the YAML under `{MERGED}` can hold a wildcard, as in `\"example.com/*\":` with `health.lua:` \
+                 below it."
             )
         } else {
             form

@@ -75,7 +75,10 @@ impl<'a> Assessor<'a> {
             (None, None) => Assessment::Invisible,
         };
         let directions = SyncAnnotations::of(resource);
-        let is_lost = matches!(&assessment, Assessment::Assessed(verdict) if matches!(verdict.health, Health::Missing | Health::Unknown));
+        let is_lost = matches!(
+            &assessment,
+            Assessment::Assessed(verdict) if matches!(verdict.health, Health::Missing | Health::Unknown)
+        );
         let reasons = [
             (directions.is_hook, "hook"),
             (directions.is_skipped, "Skip"),

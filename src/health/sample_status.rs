@@ -42,13 +42,23 @@ pub fn stuck_status(resource: &Resource) -> Option<Value> {
             json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "availableReplicas": 0})
         }
         Kind::DaemonSet => {
-            json!({"observedGeneration": 1, "desiredNumberScheduled": 1, "currentNumberScheduled": 1, "numberReady": 0, "numberUnavailable": 1})
+            json!({
+                "observedGeneration": 1,
+                "desiredNumberScheduled": 1,
+                "currentNumberScheduled": 1,
+                "numberReady": 0,
+                "numberUnavailable": 1,
+            })
         }
         Kind::HorizontalPodAutoscaler => {
             json!({"desiredReplicas": 0, "conditions": failing("ScalingActive", "FailedGetResourceMetric")})
         }
         Kind::PodDisruptionBudget => {
-            json!({"observedGeneration": 1, "disruptionsAllowed": 0, "conditions": failing("DisruptionAllowed", "SyncFailed")})
+            json!({
+                "observedGeneration": 1,
+                "disruptionsAllowed": 0,
+                "conditions": failing("DisruptionAllowed", "SyncFailed"),
+            })
         }
         Kind::ApiService => json!({"conditions": failing("Available", "ServiceNotFound")}),
         _ => return None,

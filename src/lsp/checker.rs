@@ -7,7 +7,7 @@ use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use super::documents::Documents;
-use super::rendering::Rendering;
+use super::rendering::BackgroundRender;
 use super::{Event, transport};
 use crate::analyze::{Analysis, Analyzer, Cache, Fleet};
 use crate::forecast::Forecast;
@@ -32,7 +32,7 @@ pub struct Checker {
     workspace: Workspace,
     baseline: Option<Baseline>,
     runner: ScriptProcess,
-    rendering: Rendering,
+    rendering: BackgroundRender,
     pending: Pending,
     must_list: bool,
     input: Fleet,
@@ -62,7 +62,7 @@ impl Checker {
             workspace,
             baseline,
             runner: ScriptProcess::default(),
-            rendering: Rendering::new(events.clone()),
+            rendering: BackgroundRender::new(events.clone()),
             pending: Pending::More,
             must_list: false,
             input: Fleet::default(),
@@ -219,9 +219,9 @@ impl Checker {
             return;
         }
         let Analysis { errors, applications, stats, .. } = &self.analysis;
-        let gaps = applications
-            .iter()
-            .flat_map(|application| application.reasons.iter().map(|reason| format!("{}: {reason}", application.name)));
+        let gaps = applications.iter().flat_map(|application| {
+            application.reasons().into_iter().map(|reason| format!("{}: {reason}", application.name))
+        });
         let unplaced = errors.iter().filter(|error| error.location.is_none()).map(ToString::to_string);
         let now: BTreeSet<String> = unplaced.chain(gaps).chain(stats.notices.iter().cloned()).collect();
         now.difference(&self.said).for_each(|line| transport::log(line));

@@ -43,7 +43,14 @@ pub fn complete(file: &SourceFile, offset: usize, version: ArgoVersion) -> Vec<V
     let after = file.text[offset..line.end].trim_start_matches(is_word);
     let range = Range::of(file, &(line.start + before.len()..line.end - after.len()));
     let is_read = |since: Option<ArgoVersion>| since.is_none_or(|since| since <= version);
-    let item = |label: &str, kind: u8, about: &str, text: String| json!({"label": label, "kind": kind, "documentation": about, "textEdit": {"range": range, "newText": text}});
+    let item = |label: &str, kind: u8, about: &str, text: String| {
+        json!({
+            "label": label,
+            "kind": kind,
+            "documentation": about,
+            "textEdit": {"range": range, "newText": text},
+        })
+    };
     let annotations = knowledge::annotations().iter().filter(|annotation| is_read(annotation.since));
 
     let (key, written) = before.rsplit_once(':').unwrap_or_default();

@@ -8,7 +8,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use super::Event;
-use crate::workspace::{Renderer, Workspace, threads};
+use crate::render::Renderer;
+use crate::workspace::{Workspace, threads};
 
 /// One load of a copy of the workspace.
 struct Run {
@@ -19,14 +20,7 @@ struct Run {
 
 impl Run {
     fn start(workspace: &Workspace, renderer: Renderer, events: Sender<Event>) -> Self {
-        let copy = Arc::new(Workspace {
-            project: workspace.project.clone(),
-            files: workspace.files.snapshot(),
-            listing: workspace.listing.clone(),
-            renderer,
-            stdin: None,
-            remotes: workspace.remotes.clone(),
-        });
+        let copy = Arc::new(workspace.snapshot(renderer));
         let (end, ended) = mpsc::channel();
         let loaded = Arc::clone(&copy);
         let thread = std::thread::spawn(move || {
@@ -48,7 +42,7 @@ impl Drop for Run {
     }
 }
 
-pub struct Rendering {
+pub struct BackgroundRender {
     events: Sender<Event>,
     run: Option<Run>,
     /// Files that changed since the last run began.
@@ -56,7 +50,7 @@ pub struct Rendering {
     is_due: bool,
 }
 
-impl Rendering {
+impl BackgroundRender {
     pub fn new(events: Sender<Event>) -> Self {
         Self { events, run: None, changed: BTreeSet::new(), is_due: true }
     }

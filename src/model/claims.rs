@@ -10,7 +10,7 @@ use super::index::{self, Entry, Index};
 use super::plan::Wave;
 use super::storage::template_claims;
 use super::{App, Member, Start, Workload};
-use crate::argo::application as chart;
+use crate::argo::{SourceType, Spec};
 use crate::fleet::{Application, Grouping};
 use crate::knowledge::{self, Knowledge};
 use crate::manifest::annotations::SyncAnnotations;
@@ -74,12 +74,10 @@ fn named_claims<'a>(resource: &'a Resource, pod: Option<PodTemplate<'a>>) -> Vec
         named.extend(fields.filter_map(|field| Some((field.non_empty_str()?, field))));
         named.extend(template_claims(resource).map(|(name, template)| (name.into(), template.0.at("metadata.name"))));
     } else if matches!(resource.kind, Kind::Application | Kind::ApplicationSet) && may_name_claims(resource) {
-        for source in chart::sources(chart::application_spec(resource)) {
-            let helm = source.get("helm");
+        for source in Spec::of(resource).sources() {
+            let helm = source.block(SourceType::Helm);
             let field = helm.get("valuesObject").or(helm.get("values"));
-            named.extend(
-                named_in_values(&chart::inline_values(&helm.to_json())).into_iter().map(|name| (name.into(), field)),
-            );
+            named.extend(named_in_values(&source.inline_values()).into_iter().map(|name| (name.into(), field)));
             let parameters =
                 helm.get("parameters").items().filter(|parameter| suggests_claim(&parameter.get("name").text()));
             named.extend(parameters.map(|parameter| (parameter.get("value").text(), parameter.get("value"))));

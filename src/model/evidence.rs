@@ -9,7 +9,7 @@ use super::claims::{self, ForeignUse};
 use super::index::{self};
 use super::installed::{Installed, Sign, addon_named, addon_running, addon_set_up_by};
 use super::{Workload, plan, storage};
-use crate::argo::application as chart;
+use crate::argo::Spec;
 use crate::config::Settings;
 use crate::fleet::{Application, ContextObjects, RemoteChart};
 use crate::health::customizations::Customizations;
@@ -94,13 +94,9 @@ impl Evidence {
                 | Kind::ApiService => evidence.add(seen(resource)),
                 Kind::Subscription => evidence.add_named(resource.spec().get("name"), || Value::Null, knowledge),
                 Kind::Application | Kind::ApplicationSet if read_applications => {
-                    let spec = chart::application_spec(resource);
-                    for source in chart::sources(spec) {
-                        evidence.add_named(
-                            source.get("chart"),
-                            || chart::inline_values(&source.get("helm").to_json()),
-                            knowledge,
-                        );
+                    let spec = Spec::of(resource).0;
+                    for source in Spec(spec).sources() {
+                        evidence.add_named(source.node.get("chart"), || source.inline_values(), knowledge);
                     }
                     let creates =
                         spec.at("syncPolicy.syncOptions").items().any(|option| option.is("CreateNamespace=true"));

@@ -10,7 +10,8 @@ use crate::health::live::{Assessment, ResourceHealth, application_health};
 use crate::health::{Health, HealthStatus};
 use crate::text;
 
-const HOW_TO_SUPPLY: &str = "Argo CD bundles a script for each kind that is not judged, and synclint ships none. Pass `--checks DIR`, where DIR is `resource_customizations` in a checkout of argoproj/argo-cd.";
+const HOW_TO_SUPPLY: &str = "Argo CD bundles a script for each kind that is not judged, and synclint ships none. \
+    Pass `--checks DIR`, where DIR is `resource_customizations` in a checkout of argoproj/argo-cd.";
 const WIDEST_NAME: usize = 48;
 
 fn is_unjudged(assessed: &ResourceHealth<'_>) -> bool {
@@ -69,7 +70,13 @@ pub fn json(assessed: &[ResourceHealth<'_>]) -> String {
             Assessment::NeedsScript => (None, HOW_TO_SUPPLY),
         };
         let mut row = named(assessed.resource);
-        let fields = json!({"status": status, "message": message, "check": assessed.check.name(), "judged": !matches!(assessed.assessment, Assessment::NeedsScript), "leftOut": assessed.left_out});
+        let fields = json!({
+            "status": status,
+            "message": message,
+            "check": assessed.check.name(),
+            "judged": !matches!(assessed.assessment, Assessment::NeedsScript),
+            "leftOut": assessed.left_out,
+        });
         row.as_object_mut().into_iter().for_each(|row| row.extend(fields.as_object().cloned().unwrap_or_default()));
         row
     };

@@ -65,10 +65,19 @@ pub fn json(results: &[TestResult]) -> String {
             .as_ref()
             .ok()
             .map(|actual| json!({"status": actual.health.name(), "message": actual.message}));
-        json!({"input": result.input, "passed": result.passed(), "expected": {"status": result.expected_status, "message": result.expected_message}, "actual": actual, "error": result.actual.as_ref().err()})
+        json!({
+            "input": result.input,
+            "passed": result.passed(),
+            "expected": {"status": result.expected_status, "message": result.expected_message},
+            "actual": actual,
+            "error": result.actual.as_ref().err(),
+        })
     };
     let passed = results.iter().filter(|result| result.passed()).count();
-    super::pretty_json(
-        &json!({"version": 1, "passed": passed, "failed": results.len() - passed, "tests": results.iter().map(case).collect::<Value>()}),
-    )
+    super::pretty_json(&json!({
+        "version": 1,
+        "passed": passed,
+        "failed": results.len() - passed,
+        "tests": results.iter().map(case).collect::<Value>(),
+    }))
 }

@@ -165,7 +165,7 @@ pub(super) fn coverage(analysis: &Analysis) -> Vec<WireCoverage<'_>> {
         .map(|application| WireCoverage {
             application: &application.name,
             state: application.coverage.name(),
-            reason: reason(&application.reasons),
+            reason: reason(&application.reasons()),
         })
         .collect()
 }

@@ -48,7 +48,7 @@ pub fn render(analysis: &Analysis) -> String {
     }
     for application in &analysis.applications {
         let unchecked = (application.coverage == Coverage::None)
-            .then(|| ("skipped", application.reasons.join("; "), String::new()));
+            .then(|| ("skipped", application.reasons().join("; "), String::new()));
         suites.entry(&application.name).or_insert_with(|| vec![Case { name: "sync".to_owned(), outcome: unchecked }]);
     }
 

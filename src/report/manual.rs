@@ -18,7 +18,19 @@ pub fn list(style: Style) -> String {
 }
 
 pub fn list_json() -> String {
-    super::pretty_json(&PAGES.iter().map(|page| json!({"id": page.id, "summary": page.summary(), "severity": page.severity(), "fix": page.fix()})).collect::<Value>())
+    super::pretty_json(
+        &PAGES
+            .iter()
+            .map(|page| {
+                json!({
+                    "id": page.id,
+                    "summary": page.summary(),
+                    "severity": page.severity(),
+                    "fix": page.fix(),
+                })
+            })
+            .collect::<Value>(),
+    )
 }
 
 pub fn page(page: &Page, style: Style) -> String {

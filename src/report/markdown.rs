@@ -64,7 +64,8 @@ fn help(words: &str) -> String {
 fn entry(cause: &Cause<'_>) -> String {
     let finding = cause.lead;
     format!(
-        "### {}: {}\n\n`{}` · {} · at {} · in {}\n\n{}\n\n<details><summary>How to mend it</summary>\n\n{}</details>\n\n{}",
+        "### {}: {}\n\n`{}` · {} · at {} · in {}\n\n{}\n\n<details><summary>How to mend it</summary>\n\n\
+         {}</details>\n\n{}",
         text::capitalized(finding.severity.name()),
         prose(&finding.title),
         finding.rule,

@@ -35,7 +35,12 @@ fn uri(path: &str) -> String {
 
 fn physical(location: &Location) -> Value {
     let column = |offset: usize| location.file.utf16_column(offset) + 1;
-    let region = json!({"startLine": location.start().line, "startColumn": column(location.range.start), "endLine": location.end().line, "endColumn": column(location.range.end)});
+    let region = json!({
+        "startLine": location.start().line,
+        "startColumn": column(location.range.start),
+        "endLine": location.end().line,
+        "endColumn": column(location.range.end),
+    });
     json!({"artifactLocation": {"uri": uri(&location.file.path)}, "region": region})
 }
 
@@ -63,9 +68,17 @@ fn result(finding: &Finding) -> Value {
         "level": finding.severity.name(),
         "message": {"text": format!("{}\n{}{links}", literal(&super::full_message(finding)), literal(&finding.help))},
         "locations": [{"physicalLocation": physical(finding.location())}],
-        "relatedLocations": related().map(|(label, id)| json!({"id": id, "physicalLocation": physical(&label.location), "message": {"text": described(label)}})).collect::<Value>(),
+        "relatedLocations": related().map(|(label, id)| json!({
+            "id": id,
+            "physicalLocation": physical(&label.location),
+            "message": {"text": described(label)},
+        })).collect::<Value>(),
         "partialFingerprints": fingerprints,
-        "properties": {"application": finding.application, "resource": finding.resource.to_string(), "effect": finding.effect.name()},
+        "properties": {
+            "application": finding.application,
+            "resource": finding.resource.to_string(),
+            "effect": finding.effect.name(),
+        },
     })
 }
 
@@ -100,10 +113,16 @@ pub fn render(analysis: &Analysis) -> String {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "synclint", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()}},
+            "tool": {
+                "driver": {"name": "synclint", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()},
+            },
             "columnKind": "utf16CodeUnits",
-            "invocations": [{"executionSuccessful": analysis.errors.is_empty(), "toolExecutionNotifications": errors.chain(notes).collect::<Value>()}],
-            "results": super::worst_first(&analysis.findings).into_iter().take(MAX_RESULTS).map(result).collect::<Value>(),
+            "invocations": [{
+                "executionSuccessful": analysis.errors.is_empty(),
+                "toolExecutionNotifications": errors.chain(notes).collect::<Value>(),
+            }],
+            "results": super::worst_first(&analysis.findings)
+                .into_iter().take(MAX_RESULTS).map(result).collect::<Value>(),
         }],
     }))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analyze::{Analysis, ApplicationSummary};
 use crate::catalog::Severity;
-use crate::fleet::{Coverage, Grouping};
+use crate::fleet::{Coverage, Gap, Grouping};
 use crate::text::{self, count};
 
 const MAX_REASONS: usize = 6;
@@ -45,17 +45,26 @@ pub fn checked(analysis: &Analysis) -> String {
     )
 }
 
-/// Reasons that are expected of a real repository are told together; a failure is told in full.
-fn kind_of_reason(reason: &str) -> (bool, &str) {
-    match reason {
-        _ if reason.ends_with(" remote") => (true, "a chart or base is remote"),
-        _ if reason.ends_with("another repository")
-            || (reason.starts_with("the path") && reason.ends_with("this repository")) =>
-        {
-            (true, "a source is in another repository")
+/// The applications that have one reason, or reasons of one kind, with their own words for it.
+type Sharing<'a> = Vec<(&'a str, Vec<String>)>;
+
+/// Reasons that are expected of a real repository come first, and the commonest of those.
+fn by_reason(applications: &[ApplicationSummary]) -> Vec<(String, Sharing<'_>)> {
+    let mut by_reason: BTreeMap<(bool, String), Sharing<'_>> = BTreeMap::new();
+    for application in applications {
+        let headings = application.gaps.iter().map(Gap::heading).chain(std::iter::repeat(None));
+        for (reason, heading) in application.reasons().into_iter().zip(headings) {
+            let key = (heading.is_some(), heading.map_or_else(|| reason.clone(), str::to_owned));
+            let sharing = by_reason.entry(key).or_default();
+            match sharing.last_mut().filter(|(name, _)| *name == application.name) {
+                Some((_, reasons)) => reasons.push(reason),
+                None => sharing.push((&application.name, vec![reason])),
+            }
         }
-        _ => (false, reason),
     }
+    let mut by_reason = Vec::from_iter(by_reason);
+    by_reason.sort_by_key(|((is_expected, _), sharing)| (!is_expected, std::cmp::Reverse(sharing.len())));
+    by_reason.into_iter().map(|((_, reason), sharing)| (reason, sharing)).collect()
 }
 
 /// A line of counts, and then one for each reason.
@@ -66,23 +75,10 @@ pub fn coverage(analysis: &Analysis) -> (String, Vec<String>) {
         (full, 0, 0) => format!("Coverage: {full} in full."),
         (full, partial, none) => format!("Coverage: {full} in full, {partial} in part, {none} not at all."),
     };
-    let mut by_reason: BTreeMap<(bool, &str), Vec<&ApplicationSummary>> = BTreeMap::new();
-    for application in &analysis.applications {
-        for reason in &application.reasons {
-            let sharing = by_reason.entry(kind_of_reason(reason)).or_default();
-            sharing
-                .extend(Some(application).filter(|_| sharing.last().is_none_or(|last| last.name != application.name)));
-        }
-    }
-    let mut by_reason: Vec<_> = by_reason.into_iter().collect();
-    by_reason.sort_by_key(|((is_expected, _), applications)| (!is_expected, std::cmp::Reverse(applications.len())));
-    let describe = |((_, reason), applications): &((bool, &str), Vec<&ApplicationSummary>)| match &applications[..] {
-        [only] => format!(
-            "{}: {}",
-            only.name,
-            text::list(only.reasons.iter().filter(|own| kind_of_reason(own).1 == *reason), 3)
-        ),
-        several => format!("{}: {reason}", text::list(several.iter().map(|application| &application.name), 2)),
+    let by_reason = by_reason(&analysis.applications);
+    let describe = |(reason, sharing): &(String, Sharing<'_>)| match &sharing[..] {
+        [(name, reasons)] => format!("{name}: {}", text::list(reasons, 3)),
+        several => format!("{}: {reason}", text::list(several.iter().map(|(name, _)| name), 2)),
     };
     let mut reasons: Vec<String> = by_reason.iter().take(MAX_REASONS).map(describe).collect();
     reasons.extend(

@@ -16,7 +16,7 @@ use crate::yaml::{Node, Segment};
 
 /// A renderer's output, with the sources that it was made from.
 #[derive(Debug)]
-pub struct Rendering {
+pub struct SourceMap {
     pub output: Arc<ManifestFile>,
     /// The kustomization or Chart.yaml, for what cannot be traced further.
     pub entry: Arc<SourceFile>,
@@ -41,7 +41,7 @@ impl Source {
     }
 }
 
-impl Rendering {
+impl SourceMap {
     pub fn source_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.origins.iter().flatten().map(Source::file).chain(self.patches.iter().map(|patch| &patch.written_in))
     }
@@ -59,7 +59,7 @@ struct Field<'a> {
 #[derive(Default)]
 pub struct Tracer<'a> {
     /// With the names that its patches are about.
-    by_output: FxHashMap<usize, (&'a Rendering, OnceLock<NameIndex>)>,
+    by_output: FxHashMap<usize, (&'a SourceMap, OnceLock<NameIndex>)>,
     /// Sources are indexed when a place is first traced to them.
     objects: Memo<NameIndex>,
     templates: Memo<Template>,
@@ -78,7 +78,7 @@ fn address(file: &Arc<SourceFile>) -> usize {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(renderings: impl IntoIterator<Item = &'a Arc<Rendering>>) -> Self {
+    pub fn new(renderings: impl IntoIterator<Item = &'a Arc<SourceMap>>) -> Self {
         Self {
             by_output: renderings
                 .into_iter()
@@ -88,7 +88,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    pub fn rendering_of(&self, file: &Arc<SourceFile>) -> Option<&'a Rendering> {
+    pub fn rendering_of(&self, file: &Arc<SourceFile>) -> Option<&'a SourceMap> {
         self.by_output.get(&address(file)).map(|(rendering, _)| *rendering)
     }
 

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 /// Whether a character could move a terminal's cursor, change its state or reorder its text.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+        || matches!(character, '\u{fffe}' | '\u{ffff}')
 }
 
 /// The text with its control characters spelled out, line breaks included.

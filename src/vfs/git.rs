@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::disk::{io_message, program_on_path};
+use super::temporary::command_line;
 
 /// A Git hook that runs synclint sets these for its own repository, which need not be the one that is checked.
 const INHERITED: [&str; 4] = ["GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
@@ -28,7 +29,10 @@ pub(super) fn command(root: &Path) -> Result<Command, String> {
 
 /// Its standard output, or its message.
 pub(super) fn run(root: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<String, String> {
-    match command(root)?.args(arguments).output() {
+    let mut command = command(root)?;
+    command.args(arguments);
+    tracing::info!("running {}", command_line(&command));
+    match command.output() {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
         Err(error) => Err(format!("cannot run git: {}", io_message(&error))),

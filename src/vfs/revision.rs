@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::disk::{self, FileType, read_limited};
 use super::paths::{parent, relative};
+use super::temporary::command_line;
 use super::{git, lock};
 
 /// Linux follows as many.
@@ -30,6 +31,7 @@ impl Objects {
     fn start(root: &Path) -> io::Result<Self> {
         let mut command = git::command(root).map_err(io::Error::other)?;
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        tracing::info!("running {}", command_line(&command));
         let mut git = command.spawn()?;
         let (requests, answers) = git.stdin.take().zip(git.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { git, requests, answers: BufReader::new(answers) })

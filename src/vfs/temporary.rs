@@ -65,6 +65,18 @@ impl Drop for TemporaryFolder {
     }
 }
 
+/// For the log. The value of a Helm parameter may be a secret, and is left out.
+pub(super) fn command_line(command: &Command) -> String {
+    let mut line = command.get_program().to_string_lossy().into_owned();
+    for argument in command.get_args().map(|argument| argument.to_string_lossy()) {
+        match argument.splitn(3, '=').collect::<Vec<_>>()[..] {
+            [flag, name, _] if flag.starts_with("--set") => line += &format!(" {flag}={name}=…"),
+            _ => line += &format!(" {argument}"),
+        }
+    }
+    line
+}
+
 /// A program that is ended when this is dropped, with all that it has started: it may be a wrapper script.
 pub struct Process(Child);
 
@@ -73,6 +85,7 @@ impl Process {
         let _no_signal = hold_signals();
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
+        tracing::info!("running {}", command_line(command));
         let child = command.spawn()?;
         lock(&PROCESS_GROUPS).push(child.id());
         Ok(Self(child))

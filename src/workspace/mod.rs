@@ -1,34 +1,21 @@
-//! All I/O: walking, reading, discovery of applications, rendering, Git, and the script process.
+//! Finds the settings, and wires the files, the sources and the renderer to discovery.
 
-mod applications;
-mod bystanders;
 pub mod checks_folder;
-mod discovery;
-mod grouping;
-mod helm_source;
-mod loaded;
-mod locate;
 mod project;
-mod render;
-mod roots;
 pub mod scripts;
-mod set_inputs;
-mod survey;
 pub mod threads;
-mod units;
 
 pub use project::Project;
-pub use render::{ORIGIN_ANNOTATION, Renderer};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::analyze::Fleet;
 use crate::config::ClusterFacts;
-use crate::fleet::{Application, ContextObjects, Grouping};
-use crate::health::customizations::Customizations;
+use crate::discover::{Progress, Scope, discover};
+use crate::fleet::{ContextObjects, Fleet};
 use crate::health::customizations::mentions_checks;
-use crate::manifest::Resource;
-use crate::manifest::{Kind, ManifestFile};
+use crate::manifest::ManifestFile;
+use crate::render::Renderer;
+use crate::sources::{Clones, Sources};
 use crate::span::InputError;
 use crate::vfs::paths::absolute;
 use crate::vfs::{FileList, Files, NamedBy, Revision, is_glob};
@@ -46,8 +33,8 @@ pub struct Workspace {
     pub renderer: Renderer,
     pub listing: FileList,
     pub stdin: Option<Arc<ManifestFile>>,
-    /// The addresses of the repository's remotes. Git is asked for them once.
-    pub remotes: OnceLock<Vec<String>>,
+    pub progress: Progress,
+    clones: Clones,
 }
 
 impl Workspace {
@@ -68,39 +55,60 @@ impl Workspace {
 
     fn new(project: Project, files: Files, stdin: Option<Arc<ManifestFile>>) -> Self {
         let listing = FileList::of(&project.arguments, &files);
-        Self { project, files, renderer: Renderer::default(), listing, stdin, remotes: OnceLock::new() }
+        let (renderer, progress, clones) = Default::default();
+        Self { project, files, renderer, listing, stdin, progress, clones }
+    }
+
+    /// A copy that later changes do not reach, to be loaded on another thread.
+    pub fn snapshot(&self, renderer: Renderer) -> Self {
+        Self {
+            project: self.project.clone(),
+            files: self.files.snapshot(),
+            renderer,
+            listing: self.listing.clone(),
+            stdin: None,
+            progress: Progress::default(),
+            clones: self.clones.clone(),
+        }
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        let Project { arguments, settings, named_in_settings, .. } = &self.project;
+        Scope {
+            files: &self.files,
+            arguments,
+            listing: &self.listing,
+            stdin: self.stdin.as_ref(),
+            settings,
+            named_in_settings,
+            sources: Sources { files: &self.files, arguments, clones: &self.clones },
+            renderer: &self.renderer,
+            progress: &self.progress,
+        }
     }
 
     pub fn load(&self) -> Fleet {
         let settings = &self.project.settings;
-        let mut input = Fleet { errors: self.listing.errors.clone(), ..Fleet::default() };
-        input.stats.notices.clone_from(&self.listing.notices);
+        let mut fleet = Fleet { errors: self.listing.errors.clone(), ..Fleet::default() };
+        fleet.stats.notices.clone_from(&self.listing.notices);
         let in_settings = &self.project.named_in_settings;
-        self.read_given(&settings.flags, &NamedBy::User, &mut input.given, &mut input.errors);
-        self.read_given(&settings.everywhere, in_settings, &mut input.given, &mut input.errors);
-        for manifest in self.read_named(&settings.health_checks, in_settings, &mut input.errors) {
-            input
+        self.read_given(&settings.flags, &NamedBy::User, &mut fleet.given, &mut fleet.errors);
+        self.read_given(&settings.everywhere, in_settings, &mut fleet.given, &mut fleet.errors);
+        for manifest in self.read_named(&settings.health_checks, in_settings, &mut fleet.errors) {
+            fleet
                 .given
                 .documents
                 .extend(manifest.resources.iter().map(|resource| resource.tree()).chain(&manifest.others).cloned());
         }
         for cluster in &settings.clusters {
-            let mut given = input.given.clone();
-            self.read_given(&cluster.facts, in_settings, &mut given, &mut input.errors);
-            input.given_by_cluster.push(given);
+            let mut given = fleet.given.clone();
+            self.read_given(&cluster.facts, in_settings, &mut given, &mut fleet.errors);
+            fleet.given_by_cluster.push(given);
         }
 
-        let survey = survey::Survey::of(self, &mut input);
-        match settings.app_per {
-            Some(app_per) => grouping::as_stated(self, &survey, app_per, &mut input),
-            None => discovery::discover(self, &survey, &mut input),
-        }
-        input
-            .applications
-            .extend(self.stdin.iter().flat_map(|stdin| grouping::of_stdin(self, stdin, &mut input.errors)));
-        self.add_loose_checks(&survey, &mut input);
-        self.finish(&mut input);
-        input
+        discover(&self.scope(), &mut fleet);
+        self.finish(&mut fleet);
+        fleet
     }
 
     /// The files that paths stand for, with no discovery.
@@ -149,71 +157,32 @@ impl Workspace {
         }
     }
 
-    /// Health checks often stand in values and patches that no rendered object shows.
-    fn add_loose_checks(&self, survey: &survey::Survey, input: &mut Fleet) {
-        let holds_checks = |resource: &&Arc<Resource>| {
-            matches!(resource.kind, Kind::ConfigMap | Kind::ArgoCd) && Customizations::can_be_in(resource)
-        };
-        let deployed: Vec<_> = input
-            .applications
-            .iter()
-            .flat_map(|application| &application.resources)
-            .filter(holds_checks)
-            .map(|resource| Arc::as_ptr(resource.tree()))
-            .collect();
-        for (path, manifest) in survey
-            .manifests
-            .iter()
-            .map(|(path, manifest)| (Some(path), manifest))
-            .chain(self.stdin.iter().map(|stdin| (None, stdin)))
-        {
-            let unused = manifest
-                .resources
-                .iter()
-                .filter(holds_checks)
-                .map(|resource| resource.tree())
-                .filter(|tree| !deployed.contains(&Arc::as_ptr(tree)));
-            let documents: Vec<_> =
-                unused.chain(&manifest.others).filter(|tree| mentions_checks(tree)).cloned().collect();
-            if !documents.is_empty() && !path.is_some_and(|path| bystanders::is_in_side_folder(self, path)) {
-                let name = path.map_or_else(|| manifest.file.path.clone(), |path| self.files.repository.name_of(path));
-                input.applications.push(Application {
-                    name,
-                    path: manifest.file.full_path(),
-                    grouping: Grouping::Loose,
-                    documents,
-                    ..Application::default()
-                });
-            }
-        }
-    }
-
-    fn finish(&self, input: &mut Fleet) {
-        input.applications.sort_by(|one, other| (&one.name, one.grouping).cmp(&(&other.name, other.grouping)));
-        for namesakes in input.applications.chunk_by_mut(|one, other| one.name == other.name) {
+    fn finish(&self, fleet: &mut Fleet) {
+        fleet.applications.sort_by(|one, other| (&one.name, one.grouping).cmp(&(&other.name, other.grouping)));
+        for namesakes in fleet.applications.chunk_by_mut(|one, other| one.name == other.name) {
             namesakes
                 .iter_mut()
                 .enumerate()
                 .skip(1)
                 .for_each(|(index, application)| application.name += &format!(" #{}", index + 1));
         }
-        if input.applications.len() > limits::APPLICATIONS {
-            input.errors.push(InputError::new(format!(
+        if fleet.applications.len() > limits::APPLICATIONS {
+            fleet.errors.push(InputError::new(format!(
                 "the input is past the limit of {} applications; the rest are not checked",
                 limits::APPLICATIONS
             )));
-            input.applications.truncate(limits::APPLICATIONS);
+            fleet.applications.truncate(limits::APPLICATIONS);
         }
-        if input.errors.is_empty()
-            && input
+        if fleet.errors.is_empty()
+            && fleet
                 .applications
                 .iter()
                 .all(|application| application.resources.is_empty() && application.documents.is_empty())
         {
-            let why = match input.applications.iter().flat_map(|application| &application.gaps).next() {
+            let why = match fleet.applications.iter().flat_map(|application| &application.gaps).next() {
                 Some(gap) => format!(": {gap}"),
-                None if input.stats.passed_over > 0 => {
-                    format!(": {} passed over as no manifest", text::count(input.stats.passed_over, "YAML document"))
+                None if fleet.stats.passed_over > 0 => {
+                    format!(": {} passed over as no manifest", text::count(fleet.stats.passed_over, "YAML document"))
                 }
                 None => String::new(),
             };
@@ -223,7 +192,7 @@ impl Workspace {
                 .iter()
                 .map(|path| self.files.repository.display(path))
                 .chain(self.stdin.iter().map(|stdin| stdin.file.path.clone()));
-            input
+            fleet
                 .errors
                 .push(InputError::new(format!("no Kubernetes resource was found in {}{why}", text::list(places, 3))));
         }

@@ -61,8 +61,11 @@ impl Project {
         let root = git.or_else(|| around.find(|folder| common.starts_with(folder))).unwrap_or(common);
         let mut repository = Repository::new(cwd.clone(), root.to_owned(), git.is_some());
 
+        tracing::info!("the repository is {}", root.display());
+
         let mut settings = Settings::default();
         if let Some(path) = &settings_path {
+            tracing::info!("the settings are {}", repository.display(path));
             settings = Settings::parse(&named_in_settings.read(&cwd, path)?)?;
             settings.anchor_paths(&slashed(parent(path)));
             repository.exclude(parent(path), &settings.exclude)?;

@@ -31,6 +31,7 @@ struct Worker {
 
 impl Worker {
     fn start() -> io::Result<Self> {
+        tracing::info!("running synclint {SUBCOMMAND}, for health checks");
         let mut child = Command::new(std::env::current_exe()?)
             .arg(SUBCOMMAND)
             // It needs little memory, and clearing huge pages would take longer than most scripts do.

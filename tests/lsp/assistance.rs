@@ -25,7 +25,8 @@ fn the_fix_and_the_suppression_each_clear_the_finding() {
 
 #[test]
 fn a_suppression_is_not_written_into_a_script() {
-    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: argocd-cm\ndata:\n  resource.customizations.health.example.com_Widget: |\n    local hs = {}\n    hs.status = = 1\n    return hs\n";
+    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: argocd-cm\ndata:\n  \
+        resource.customizations.health.example.com_Widget: |\n    local hs = {}\n    hs.status = = 1\n    return hs\n";
     let sandbox = Sandbox::with(&[("cm.yaml", config)]);
     let mut editor = Editor::start(sandbox.path());
     editor.open("cm.yaml");
@@ -67,7 +68,8 @@ fn fixing_all_makes_only_the_safe_fixes() {
 #[test]
 fn a_hover_tells_the_step_whether_it_waits_and_the_check() {
     let sandbox = shop(1);
-    let hook = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a`b\n  annotations: {argocd.argoproj.io/hook: PreSync}\n";
+    let hook = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a`b\n  annotations: \
+        {argocd.argoproj.io/hook: PreSync}\n";
     sandbox.write(CLAIM, format!("{}---\n{hook}", claim(0)));
     let mut editor = Editor::start(sandbox.path());
     [CLAIM, WEB].into_iter().for_each(|path| editor.open(path));

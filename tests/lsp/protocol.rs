@@ -50,7 +50,8 @@ fn a_file_past_the_limit_and_an_endless_script_leave_the_rest_checked() {
     std::fs::File::create(sandbox.path().join("huge.yaml")).unwrap().set_len(200 << 20).unwrap();
     sandbox.write(
         "argocd/cm.yaml",
-        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\ndata:\n  resource.customizations.health.example.com_Widget: while true do end\n",
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\ndata:\n  \
+         resource.customizations.health.example.com_Widget: while true do end\n",
     );
     let editor = Editor::start(sandbox.path());
     assert_eq!(editor.summary(), ["argocd/cm.yaml:5 health-check-error", DEADLOCK]);
@@ -61,7 +62,8 @@ fn a_file_past_the_limit_and_an_endless_script_leave_the_rest_checked() {
 fn a_flood_of_findings_is_cut_and_says_so() {
     let object = |number| {
         format!(
-            "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: s{number}, annotations: {{argocd.argoproj.io/sync-wave: 1}}}}\n"
+            "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: s{number}, annotations: \
+             {{argocd.argoproj.io/sync-wave: 1}}}}\n"
         )
     };
     let sandbox = Sandbox::with(&[("many.yaml", &(0..1200).map(object).collect::<String>())]);

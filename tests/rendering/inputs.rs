@@ -22,7 +22,8 @@ fn helm_is_given_what_argo_cd_gives_it() {
         ("env/prod.yaml", "{b: file, c: file, d: file}\n"),
         ("shop/crds/crd.yaml", &config_map("from-crds")),
     ]);
-    let name = "x-{{ .Release.Name }}-{{ .Release.Namespace }}-{{ .Values.a }}-{{ .Values.b }}-{{ .Values.c }}-{{ .Values.d }}-{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has \"example.com/v1\" }}";
+    let name = "x-{{ .Release.Name }}-{{ .Release.Namespace }}-{{ .Values.a }}-{{ .Values.b }}-{{ .Values.c }}-{{ \
+        .Values.d }}-{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has \"example.com/v1\" }}";
     write_chart(&sandbox, "shop", "", &config_map(name));
     assert_eq!(objects(&sandbox), ["from-crds", "x-store-sales-chart-file-inline-set-29-true"]);
 }
@@ -42,7 +43,8 @@ fn kustomize_is_given_the_options_of_the_application() {
 #[test]
 #[ignore = "needs helm"]
 fn a_chart_is_checked_without_its_remote_dependency() {
-    let dependencies = "dependencies:\n  - {name: redis, version: 1.0.0, repository: 'https://charts.example.com', condition: redis.enabled}\n";
+    let dependencies = "dependencies:\n  - {name: redis, version: 1.0.0, repository: 'https://charts.example.com', \
+        condition: redis.enabled}\n";
     let sandbox = charted(dependencies, &claim(-1));
     let outcome = sandbox.check(&[LATE_CLASS]);
     assert_gap(&outcome, "shop", "partial", "the chart redis is remote");
@@ -80,7 +82,9 @@ fn the_name_and_values_of_a_remote_dependency_are_evidence() {
 #[test]
 #[ignore = "needs kustomize"]
 fn what_a_remote_base_orphans_is_left_out() {
-    let orphans = "patches: [{path: orphan.yaml}]\npatchesStrategicMerge: [orphan.yaml]\npatchesJson6902: [{target: {version: v1, kind: ConfigMap, name: remote}, patch: '- {op: add, path: /data, value: {}}'}]\nconfigMapGenerator: [{name: remote, behavior: merge, literals: [a=b]}]\n";
+    let orphans = "patches: [{path: orphan.yaml}]\npatchesStrategicMerge: [orphan.yaml]\npatchesJson6902: [{target: \
+        {version: v1, kind: ConfigMap, name: remote}, patch: '- {op: add, path: /data, value: {}}'}]\n\
+        configMapGenerator: [{name: remote, behavior: merge, literals: [a=b]}]\n";
     let sandbox = kustomized(-1, &format!("bases: ['https://127.0.0.1:1/base?ref=v1']\n{orphans}"));
     sandbox.write("prod/orphan.yaml", config_map("remote"));
     let outcome = sandbox.check(&[LATE_CLASS]);

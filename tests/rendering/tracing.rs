@@ -5,7 +5,8 @@ use crate::common::{DEADLOCK, LATE_CLASS, Sandbox, claim};
 use crate::gitops::application;
 
 /// The wave is on line 6.
-const PATCH: &str = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n";
+const PATCH: &str = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    \
+    argocd.argoproj.io/sync-wave: \"-1\"\n";
 /// The wave is on line 3.
 const OPERATIONS: &str =
     "- op: replace\n  path: /metadata/annotations/argocd.argoproj.io~1sync-wave\n  value: \"-1\"\n";
@@ -63,7 +64,9 @@ fn a_wave_in_an_inline_patch() {
 #[test]
 #[ignore = "needs kustomize"]
 fn the_last_patch_that_applies_is_the_source() {
-    let overlay = "patches:\n  - path: first.yaml\n  - path: patch.yaml\n  - {path: other.yaml, target: {labelSelector: tier=db}}\n  - {path: other.yaml, target: {name: 'cache.*'}}\n  - {path: other.yaml, target: {name: dat}}\n";
+    let overlay = "patches:\n  - path: first.yaml\n  - path: patch.yaml\n  - {path: other.yaml, target: \
+        {labelSelector: tier=db}}\n  - {path: other.yaml, target: {name: 'cache.*'}}\n  - {path: other.yaml, \
+        target: {name: dat}}\n";
     let sandbox = patched(overlay, PATCH);
     sandbox.write("prod/first.yaml", PATCH);
     sandbox.write("prod/other.yaml", OPERATIONS);

@@ -281,7 +281,14 @@ fn plausible_conditions(scan: &ScriptScan<'_>) -> Vec<Value> {
             .collect();
     }
     kinds.truncate(8);
-    let condition = |kind: &str, status: &str, reason: &str| json!({"type": kind, "status": status, "reason": reason, "message": ""});
+    let condition = |kind: &str, status: &str, reason: &str| {
+        json!({
+            "type": kind,
+            "status": status,
+            "reason": reason,
+            "message": "",
+        })
+    };
     let mut values = Vec::new();
     for reason in std::iter::once("Reconciled").chain(scan.usage("reason").words.into_iter().take(3)) {
         for status in ["True", "False"] {

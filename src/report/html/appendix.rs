@@ -56,7 +56,7 @@ pub fn coverage(audit: &Audit<'_>) -> String {
             .map(|error| vec![sentence(&error.message), error.location.as_ref().map(plain).unwrap_or_default()]);
         html += &table(&["Problem with the input", "Place"], rows);
     }
-    let mut remarked: Vec<_> = analysis.applications.iter().filter(|own| !own.reasons.is_empty()).collect();
+    let mut remarked: Vec<_> = analysis.applications.iter().filter(|own| !own.reasons().is_empty()).collect();
     remarked.sort_by_key(|application| Reverse(application.coverage as usize));
     let rows = remarked.iter().map(|application| {
         let state = match application.coverage {
@@ -64,7 +64,7 @@ pub fn coverage(audit: &Audit<'_>) -> String {
             Coverage::Partial => badge("warning", "In part"),
             Coverage::None => badge("quiet", "Not at all"),
         };
-        vec![audit.application_link(&application.name), state, prose(&application.reasons.join("; "))]
+        vec![audit.application_link(&application.name), state, prose(&application.reasons().join("; "))]
     });
     html.extend((!remarked.is_empty()).then(|| table(&["Application", "Checked", "Why"], rows)));
     html
@@ -77,7 +77,9 @@ pub fn assumptions(analysis: &Analysis) -> String {
         _ => format!("<h3>Cluster {}</h3>{}", plain(name), list(facts)),
     };
     format!(
-        "<p>Each sync is taken to be a first sync, as into a new cluster. What is neither listed here nor shown by the manifests counts as unknown, and gives a warning at most. Facts are stated with <code>--cluster</code>, or in <code>synclint.yaml</code>.</p>{}",
+        "<p>Each sync is taken to be a first sync, as into a new cluster. What is neither listed here nor shown by \
+         the manifests counts as unknown, and gives a warning at most. Facts are stated with \
+         <code>--cluster</code>, or in <code>synclint.yaml</code>.</p>{}",
         analysis.assumptions.iter().map(cluster).collect::<String>()
     )
 }

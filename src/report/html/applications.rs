@@ -78,7 +78,7 @@ fn entry<'a>(audit: &Audit<'a>, index: usize, application: &Application<'a>) -> 
         application.badge(),
         plain(&own.name),
         facts.join(" · "),
-        own.reasons
+        own.reasons()
             .iter()
             .map(|reason| format!(r#"<p class="caveat quiet">{}</p>"#, prose(reason)))
             .collect::<String>(),
@@ -89,7 +89,8 @@ fn entry<'a>(audit: &Audit<'a>, index: usize, application: &Application<'a>) -> 
 pub fn section(audit: &Audit<'_>) -> String {
     let entries = audit.applications.iter().enumerate().map(|(index, application)| entry(audit, index, application));
     format!(
-        "<p class=\"dim\">Argo CD applies an application in steps, and a step may wait until its resources are Healthy. Open one to see its steps.</p><div class=\"entries\" data-noun=\"applications\">\n{}</div>",
+        "<p class=\"dim\">Argo CD applies an application in steps, and a step may wait until its resources are \
+         Healthy. Open one to see its steps.</p><div class=\"entries\" data-noun=\"applications\">\n{}</div>",
         entries.collect::<String>()
     )
 }

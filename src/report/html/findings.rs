@@ -66,7 +66,8 @@ pub fn section(audit: &Audit<'_>) -> String {
         return "<p>No findings.</p>".to_owned();
     }
     format!(
-        "<p class=\"dim\">{} from {}, worst first. Open one for its source and how to mend it.</p><div class=\"entries\" data-noun=\"causes\">\n{}</div>",
+        "<p class=\"dim\">{} from {}, worst first. Open one for its source and how to mend it.</p><div \
+         class=\"entries\" data-noun=\"causes\">\n{}</div>",
         count(audit.analysis.findings.len(), "finding"),
         count(audit.causes.len(), "cause"),
         audit.causes.iter().enumerate().map(|(index, cause)| entry(audit, index, cause)).collect::<String>()

@@ -3,20 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Workspace;
+use super::scope::Scope;
 use crate::argo::application_set::{Checkout, Entry, Inputs};
 use crate::config::ClusterSettings;
 use crate::span::{InputError, SourceFile};
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, Files};
 
-impl Inputs for Workspace {
+impl Inputs for Scope<'_> {
     fn checkouts(&self, _repo_url: &str, _revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
-        Ok(self.bases().map(|root| Box::new(Folder { files: &self.files, root }) as Box<dyn Checkout>).collect())
+        Ok(self.sources.bases().map(|root| Box::new(Folder { files: self.files, root }) as Box<dyn Checkout>).collect())
     }
 
     fn clusters(&self) -> &[ClusterSettings] {
-        &self.project.settings.clusters
+        &self.settings.clusters
     }
 }
 

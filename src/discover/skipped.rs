@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use super::Workspace;
+use super::scope::Scope;
 use crate::knowledge;
 use crate::manifest::{Kind, ManifestFile, group_of};
 use crate::vfs::has_manifest_extension;
@@ -16,29 +16,25 @@ const TEST_FOLDERS: [&str; 8] =
 const ENVIRONMENTS: [&str; 8] = ["base", "dev", "development", "qa", "stage", "staging", "prod", "production"];
 
 /// By the folders between a walked one and the path.
-pub(super) fn is_in_side_folder(workspace: &Workspace, path: &Path) -> bool {
-    let walked = workspace.listing.folders.iter().filter(|folder| path.starts_with(folder));
+pub(super) fn is_in_side_folder(scope: &Scope<'_>, path: &Path) -> bool {
+    let walked = scope.listing.folders.iter().filter(|folder| path.starts_with(folder));
     let Some(walked) = walked.max_by_key(|folder| folder.as_os_str().len()) else { return false };
     path.ancestors().take_while(|folder| folder != walked).any(|folder| match file_name(folder) {
-        "test" => !is_environment(workspace, folder),
-        "docs" => parent(folder) == workspace.project.repository.root || !is_application(workspace, folder),
-        "templates" | "files" => is_ansible_role(workspace, parent(folder)),
+        "test" => !is_environment(scope, folder),
+        "docs" => parent(folder) == scope.files.repository.root || !is_application(scope, folder),
+        "templates" | "files" => is_ansible_role(scope, parent(folder)),
         name => TEST_FOLDERS.contains(&name) || (name.starts_with('.') && name.ends_with("-test")),
     })
 }
 
-fn is_environment(workspace: &Workspace, folder: &Path) -> bool {
+fn is_environment(scope: &Scope<'_>, folder: &Path) -> bool {
     matches!(file_name(parent(folder)), "overlays" | "envs" | "env" | "environments" | "clusters")
-        || workspace
-            .files
-            .children(parent(folder))
-            .iter()
-            .any(|(sibling, _)| ENVIRONMENTS.contains(&file_name(sibling)))
+        || scope.files.children(parent(folder)).iter().any(|(sibling, _)| ENVIRONMENTS.contains(&file_name(sibling)))
 }
 
 /// A documentation site is an application like any other: it holds manifests, and no prose but a README.
-fn is_application(workspace: &Workspace, folder: &Path) -> bool {
-    let children = workspace.files.children(folder);
+fn is_application(scope: &Scope<'_>, folder: &Path) -> bool {
+    let children = scope.files.children(folder);
     let paths = || children.iter().map(|(path, _)| path.as_path());
     let is_prose =
         |name: &str| name != "README.md" && [".md", ".mdx", ".rst", ".adoc"].iter().any(|end| name.ends_with(end));
@@ -46,8 +42,8 @@ fn is_application(workspace: &Workspace, folder: &Path) -> bool {
         && !paths().map(file_name).any(is_prose)
 }
 
-fn is_ansible_role(workspace: &Workspace, folder: &Path) -> bool {
-    workspace.files.child_named(&folder.join("tasks"), &["main.yml", "main.yaml"]).is_some()
+fn is_ansible_role(scope: &Scope<'_>, folder: &Path) -> bool {
+    scope.files.child_named(&folder.join("tasks"), &["main.yml", "main.yaml"]).is_some()
 }
 
 /// Whether a file holds only what some tool reads for itself. It need not parse, since many are templates.

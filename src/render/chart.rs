@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Rendered;
-use super::stage::Stage;
+use super::outcome::Notes;
+use super::staging::StagingDir;
+use super::tool::Context;
+use super::values;
 use crate::argo::json::{items, merge, text};
-use crate::fleet::RemoteChart;
+use crate::argo::{Limit, RenderError};
+use crate::fleet::{Gap, RemoteChart};
 use crate::limits;
 use crate::span::Location;
 use crate::vfs::CHART;
@@ -18,8 +21,9 @@ use crate::vfs::{FileType, Unreachable};
 const MAX_LINKS: usize = 4;
 
 pub(super) struct ChartCopy<'s, 'a> {
-    pub stage: &'s mut Stage<'a>,
-    pub rendered: &'s mut Rendered,
+    pub context: Context<'a>,
+    pub staging: &'s mut StagingDir<'a>,
+    pub notes: &'s mut Notes,
     /// Each chart's folder, by the way that `# Source:` lines name it below the top one.
     pub folders: Vec<(String, PathBuf)>,
     /// A schema can name a URL or a file to load. One in an archive cannot be left out of the copy.
@@ -28,18 +32,18 @@ pub(super) struct ChartCopy<'s, 'a> {
 
 impl ChartCopy<'_, '_> {
     /// `values` are those that the chart is given from outside.
-    pub fn add(&mut self, chart: &Path, to: &Path, prefix: String, values: &Value) -> Result<(), String> {
-        let workspace = self.stage.workspace;
+    pub fn add(&mut self, chart: &Path, to: &Path, prefix: String, values: &Value) -> Result<(), RenderError> {
+        let context = self.context;
         if prefix.matches("charts/").count() > limits::APPLICATION_DEPTH {
-            return Err(format!("its dependencies are nested past the limit of {}", limits::APPLICATION_DEPTH));
+            return Err(Limit::Dependencies.into());
         }
         let read = |name: &str| {
-            workspace.files.reach_file(&chart.join(name)).ok().map(|path| (workspace.read_values(&path), path))
+            context.files.reach_file(&chart.join(name)).ok().map(|path| (values::read(context.files, &path), path))
         };
         let mut all_values = read("values.yaml").map_or(Value::Null, |(values, _)| values);
         merge(&mut all_values, values);
         // Of a chart that Git ignores whole, as it does a downloaded one, all is copied.
-        self.copy_files(chart, to, 0, !workspace.files.is_ignored(&chart.join(CHART), FileType::File))?;
+        self.copy_files(chart, to, 0, !context.files.is_ignored(&chart.join(CHART), FileType::File))?;
 
         for (mut description, path) in [CHART, "requirements.yaml"]
             .into_iter()
@@ -64,18 +68,7 @@ impl ChartCopy<'_, '_> {
                     Some(_) => {}
                     None => {
                         if is_enabled(dependency, &all_values) {
-                            let file = workspace.files.text(&path).map_err(|error| error.message)?;
-                            let line = file
-                                .text
-                                .lines()
-                                .position(|line| line.contains("name:") && line.contains(name))
-                                .unwrap_or(0);
-                            self.rendered.gaps.push(format!("the chart {name} is remote"));
-                            self.rendered.charts.push(RemoteChart {
-                                name: name.to_owned(),
-                                values: own_values,
-                                location: Location::line(&file, line + 1),
-                            });
+                            self.note_remote(name, own_values, &path)?;
                         }
                         continue;
                     }
@@ -84,23 +77,31 @@ impl ChartCopy<'_, '_> {
             }
             if kept.len() < items(&description["dependencies"]).len() {
                 description["dependencies"] = kept.into();
-                self.stage.write(&to.join(file_name(&path)), &description.to_string())?;
+                self.staging.write(&to.join(file_name(&path)), &description.to_string())?;
             }
         }
         self.folders.push((prefix, chart.to_owned()));
         Ok(())
     }
 
+    /// `description` is the file that names the dependency.
+    fn note_remote(&mut self, name: &str, values: Value, description: &Path) -> Result<(), RenderError> {
+        let file = self.context.files.text(description).map_err(RenderError::Unreadable)?;
+        let line = file.text.lines().position(|line| line.contains("name:") && line.contains(name)).unwrap_or(0);
+        let location = Location::line(&file, line + 1);
+        self.notes.gaps.push(Gap::RemoteChart(name.to_owned()));
+        self.notes.charts.push(RemoteChart { name: name.to_owned(), values, location });
+        Ok(())
+    }
+
     /// The folder or archive that holds a dependency.
-    fn local_dependency(&self, chart: &Path, dependency: &Value) -> Result<Option<(PathBuf, FileType)>, String> {
-        let (workspace, name) = (self.stage.workspace, text(&dependency["name"]));
+    fn local_dependency(&self, chart: &Path, dependency: &Value) -> Result<Option<(PathBuf, FileType)>, RenderError> {
+        let (context, name) = (self.context, text(&dependency["name"]));
         if let Some(path) = text(&dependency["repository"]).strip_prefix("file://") {
-            return match workspace.files.reach(&chart.join(path)) {
+            return match context.files.reach(&chart.join(path)) {
                 Ok(found @ (_, FileType::Folder)) => Ok(Some(found)),
-                Err(Unreachable::Outside) => {
-                    Err(format!("the dependency at {path} is out of the repository, and is refused"))
-                }
-                _ => Err(format!("the dependency at {path} does not exist")),
+                Err(Unreachable::Outside) => Err(RenderError::Outside("the dependency at", path.to_owned())),
+                _ => Err(RenderError::MissingDependency(path.to_owned())),
             };
         }
         let is_archive = |file: &str| {
@@ -111,16 +112,16 @@ impl ChartCopy<'_, '_> {
                     .and_then(|rest| rest.strip_prefix('-'))
                     .is_some_and(|version| version.trim_start_matches('v').starts_with(char::is_numeric))
         };
-        let vendored = workspace.files.children(&chart.join("charts"));
+        let vendored = context.files.children(&chart.join("charts"));
         Ok(vendored
             .iter()
             .filter(|(path, _)| file_name(path) == name || is_archive(file_name(path)))
-            .find_map(|(path, _)| workspace.files.reach(path).ok()))
+            .find_map(|(path, _)| context.files.reach(path).ok()))
     }
 
     /// `links` counts those that were followed on the way here.
-    fn copy_files(&mut self, folder: &Path, to: &Path, links: usize, heeds_ignores: bool) -> Result<(), String> {
-        let files = &self.stage.workspace.files;
+    fn copy_files(&mut self, folder: &Path, to: &Path, links: usize, heeds_ignores: bool) -> Result<(), RenderError> {
+        let files = self.context.files;
         for (path, kind) in files.children(folder).iter() {
             let (name, is_link) = (file_name(path), *kind == FileType::Link);
             // `helm dependency build` fills this folder, which Git usually ignores, and Argo CD runs that too.
@@ -129,16 +130,16 @@ impl ChartCopy<'_, '_> {
             if is_unsafe || name.is_empty() || (heeds_ignores && files.is_ignored(path, *kind)) {
                 continue;
             }
-            self.stage.count_entry()?;
+            self.staging.count_entry()?;
             match if is_link { files.reach(path) } else { Ok((path.clone(), *kind)) } {
                 Ok((target, FileType::Folder)) if is_link && (links >= MAX_LINKS || folder.starts_with(&target)) => {}
                 Ok((target, FileType::Folder)) => {
                     self.copy_files(&target, &to.join(name), links + usize::from(is_link), heeds_ignores)?
                 }
-                Ok((target, _)) => self.stage.copy(&target, &to.join(name))?,
+                Ok((target, _)) => self.staging.copy(&target, &to.join(name))?,
                 Err(Unreachable::Outside) => {
                     let name = files.repository.name_of(path);
-                    self.rendered.gaps.push(format!("{name} is a link out of the repository, and is refused"))
+                    self.notes.gaps.push(Gap::LinkOut(name))
                 }
                 Err(Unreachable::Absent) => {}
             }

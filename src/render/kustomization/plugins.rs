@@ -6,13 +6,19 @@ use serde_json::Value;
 
 use super::keys::with_known_keys;
 use super::{Current, TreeCopy};
+use crate::argo::RenderError;
+use crate::fleet::Gap;
 use crate::span::SourceFile;
 use crate::vfs::FileType;
 use crate::yaml::{self, Tree};
 
 impl TreeCopy<'_, '_> {
     /// Only kustomize's own transformers are kept, and of those only the ones that load nothing.
-    pub(super) fn builtin_plugin(&mut self, current: &Current<'_>, written: &str) -> Result<Option<Value>, String> {
+    pub(super) fn builtin_plugin(
+        &mut self,
+        current: &Current<'_>,
+        written: &str,
+    ) -> Result<Option<Value>, RenderError> {
         const HARMLESS: [&str; 19] = [
             "apiVersion",
             "kind",
@@ -39,7 +45,7 @@ impl TreeCopy<'_, '_> {
             false => self
                 .reach(current, written)?
                 .filter(|(_, kind)| *kind == FileType::File)
-                .and_then(|(path, _)| self.stage.workspace.files.text(&path).ok()),
+                .and_then(|(path, _)| self.context.files.text(&path).ok()),
         };
         // What is kept is written out from what was checked, so that kustomize cannot read it another way.
         let check = |tree: Arc<Tree>| {
@@ -53,7 +59,7 @@ impl TreeCopy<'_, '_> {
             .filter(|configurations| !configurations.is_empty())
             .map(|configurations| Value::from(configurations.join("---\n")));
         if kept.is_none() {
-            self.rendered.gaps.push(format!("the plugin {} is not run", written.lines().next().unwrap_or_default()));
+            self.notes.gaps.push(Gap::KustomizePlugin(written.lines().next().unwrap_or_default().to_owned()));
         }
         Ok(kept)
     }

@@ -2,24 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::argo::{Limit, RenderError};
 use crate::limits;
-use crate::vfs::io_message;
 use crate::vfs::temporary::TemporaryFolder;
-use crate::workspace::Workspace;
+use crate::vfs::{Files, io_message};
 
-pub(super) struct Stage<'a> {
-    pub workspace: &'a Workspace,
+pub(super) struct StagingDir<'a> {
+    pub files: &'a Files,
     pub folder: TemporaryFolder,
     pub copied: Vec<PathBuf>,
     entries: usize,
     bytes: u64,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(workspace: &'a Workspace) -> Result<Self, String> {
+impl<'a> StagingDir<'a> {
+    pub fn new(files: &'a Files) -> Result<Self, RenderError> {
         let folder = TemporaryFolder::new()
-            .map_err(|error| format!("cannot make a temporary folder: {}", io_message(&error)))?;
-        Ok(Self { workspace, folder, copied: Vec::new(), entries: 0, bytes: 0 })
+            .map_err(|error| RenderError::Io("make a temporary folder".to_owned(), io_message(&error)))?;
+        Ok(Self { files, folder, copied: Vec::new(), entries: 0, bytes: 0 })
     }
 
     pub fn root(&self) -> &Path {
@@ -28,33 +28,30 @@ impl<'a> Stage<'a> {
 
     /// Where a path of the repository has its copy.
     pub fn place_of(&self, path: &Path) -> PathBuf {
-        let inner = path.strip_prefix(&self.workspace.files.repository.root).unwrap_or(Path::new(""));
+        let inner = path.strip_prefix(&self.files.repository.root).unwrap_or(Path::new(""));
         self.root().join("repository").join(inner)
     }
 
-    pub fn write(&self, to: &Path, content: &str) -> Result<(), String> {
+    pub fn write(&self, to: &Path, content: &str) -> Result<(), RenderError> {
         let written = self.folder.write(to, content.as_bytes());
-        written.map_err(|error| format!("cannot write a temporary file: {}", io_message(&error)))
+        written.map_err(|error| RenderError::Io("write a temporary file".to_owned(), io_message(&error)))
     }
 
     /// Counts a file, folder or link that is met, whether or not anything is copied for it.
-    pub fn count_entry(&mut self) -> Result<(), String> {
+    pub fn count_entry(&mut self) -> Result<(), RenderError> {
         self.entries += 1;
-        match self.entries > limits::RENDER_FILES {
-            true => Err(format!("it is past the limit of {} files for one render", limits::RENDER_FILES)),
-            false => Ok(()),
-        }
+        if self.entries > limits::RENDER_FILES { Err(Limit::Files.into()) } else { Ok(()) }
     }
 
     /// `from` has been through `Files::reach`.
-    pub fn copy(&mut self, from: &Path, to: &Path) -> Result<(), String> {
-        let files = &self.workspace.files;
-        let cannot = |error| format!("cannot copy {}: {}", files.repository.name_of(from), io_message(&error));
+    pub fn copy(&mut self, from: &Path, to: &Path) -> Result<(), RenderError> {
+        let files = self.files;
+        let cannot = |error| RenderError::Io(format!("copy {}", files.repository.name_of(from)), io_message(&error));
         self.copied.push(from.to_owned());
         let bytes = files.bytes(from).map_err(cannot)?;
         self.bytes += bytes.len() as u64;
         if self.bytes > limits::RENDER_BYTES {
-            return Err(format!("it is past the limit of {} MiB of files for one render", limits::RENDER_BYTES >> 20));
+            return Err(Limit::Bytes.into());
         }
         self.folder.write(to, &bytes).map_err(cannot)
     }

@@ -14,16 +14,19 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};
 
 use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
+use super::kustomize_options::apply_options;
+use super::outcome::Notes;
+use super::staging::StagingDir;
+use super::tool::Context;
+use crate::argo::RenderError;
 use crate::argo::json::{items, text};
-use crate::fleet::RemoteChart;
+use crate::fleet::{Gap, RemoteChart};
 use crate::limits;
 use crate::source_map::kustomize::{Patch, Target};
 use crate::span::Location;
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{absolute, file_name, relative};
 use crate::vfs::{FileType, Unreachable};
-use crate::workspace::render::Rendered;
-use crate::workspace::render::stage::Stage;
 use crate::yaml::{self, Tree};
 
 pub(super) struct Copied {
@@ -34,8 +37,9 @@ pub(super) struct Copied {
 }
 
 pub(super) struct TreeCopy<'s, 'a> {
-    pub stage: &'s mut Stage<'a>,
-    pub rendered: &'s mut Rendered,
+    pub context: Context<'a>,
+    pub staging: &'s mut StagingDir<'a>,
+    pub notes: &'s mut Notes,
     pub kustomizations: Vec<Copied>,
     pub patches: Vec<Patch>,
     /// The manifests that are named as resources.
@@ -60,32 +64,17 @@ struct Current<'c> {
 
 impl TreeCopy<'_, '_> {
     /// `options` are an Application's, for the top one.
-    pub fn add(&mut self, folder: &Path, options: &Value) -> Result<(), String> {
-        let workspace = self.stage.workspace;
-        let name = workspace.files.repository.name_of(folder);
+    pub fn add(&mut self, folder: &Path, options: &Value) -> Result<(), RenderError> {
         if self.open.iter().any(|open| open == folder) || self.open.len() > limits::NESTING {
-            return Err(format!("the kustomization in {name} includes itself"));
+            return Err(RenderError::Cycle(self.context.files.repository.name_of(folder)));
         }
         if self.kustomizations.iter().any(|copied| copied.folder == folder) {
             return Ok(());
         }
-        let path = workspace
-            .files
-            .child_named(folder, &KUSTOMIZATIONS)
-            .ok_or_else(|| format!("{name} has no kustomization"))?;
-        let path = workspace
-            .files
-            .reach_file(&path)
-            .ok()
-            .ok_or_else(|| format!("the kustomization in {name} is out of the repository, and is refused"))?;
-        self.rendered.inputs.push(path.clone());
-        let tree = workspace.files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|error| {
-            self.rendered.errors.push(error.clone());
-            error.to_string()
-        })?;
+        let (path, tree) = self.read(folder)?;
         let mut written =
             Value::Object(with_known_keys(&tree.root().to_json(), &[&PLAIN_KEYS[..], &PATH_KEYS[..]].concat())?);
-        crate::workspace::render::kustomize::apply_options(&mut written, options);
+        apply_options(&mut written, options);
 
         self.open.push(folder.to_owned());
         let current = Current { folder, tree: &tree };
@@ -93,27 +82,20 @@ impl TreeCopy<'_, '_> {
             PLAIN_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), written.get(key)?.clone()))).collect();
         let mut first_own_patch = 0;
         for key in PATH_KEYS.into_iter().filter(|key| !matches!(*key, "openapi" | "helmGlobals")) {
-            let kept: Result<Vec<Option<Value>>, String> = items(&written[key])
-                .iter()
-                .enumerate()
-                .map(|(index, entry)| self.entry(&current, key, index, entry, &written))
-                .collect();
+            let copied_key = if matches!(key, "bases" | "helmCharts") { "resources" } else { key };
+            let mut kept = fields.get(copied_key).map(items).unwrap_or_default().to_vec();
+            for (index, entry) in items(&written[key]).iter().enumerate() {
+                kept.extend(self.entry(&current, key, index, entry, &written)?);
+            }
+            if !kept.is_empty() || copied_key == "resources" {
+                fields.insert(copied_key.to_owned(), kept.into());
+            }
             if key == "components" {
                 first_own_patch = self.patches.len();
             }
-            let key = if matches!(key, "bases" | "helmCharts") { "resources" } else { key };
-            let kept: Vec<Value> = fields
-                .get(key)
-                .map(items)
-                .unwrap_or_default()
-                .iter()
-                .cloned()
-                .chain(kept?.into_iter().flatten())
-                .collect();
-            fields.extend((!kept.is_empty() || key == "resources").then(|| (key.to_owned(), kept.into())));
         }
-        if let Some(path) =
-            written["openapi"]["path"].as_str().map(|path| self.file(&current, path)).transpose()?.flatten()
+        if let Some(path) = written["openapi"]["path"].as_str()
+            && let Some(path) = self.file(&current, path)?
         {
             fields.insert("openapi".to_owned(), json!({"path": path}));
         }
@@ -133,6 +115,19 @@ impl TreeCopy<'_, '_> {
         }
         self.kustomizations.push(Copied { folder: folder.to_owned(), fields, origins });
         Ok(())
+    }
+
+    fn read(&mut self, folder: &Path) -> Result<(PathBuf, Arc<Tree>), RenderError> {
+        let files = self.context.files;
+        let name = || files.repository.name_of(folder);
+        let path = files.child_named(folder, &KUSTOMIZATIONS).ok_or_else(|| RenderError::NoKustomization(name()))?;
+        let path = files.reach_file(&path).map_err(|_| RenderError::Outside("the kustomization in", name()))?;
+        self.notes.inputs.push(path.clone());
+        let tree = files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|error| {
+            self.notes.errors.push(error.clone());
+            RenderError::Unparsed(error)
+        })?;
+        Ok((path, tree))
     }
 
     /// `file` is the kustomization itself, which is the origin of what it generates.
@@ -156,7 +151,7 @@ impl TreeCopy<'_, '_> {
         index: usize,
         entry: &Value,
         all: &Value,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, RenderError> {
         let node = current.tree.root().get(key).items().nth(index);
         Ok(match key {
             "bases" | "resources" | "components" => self.resource(current, text(entry))?.map(Value::from),
@@ -178,39 +173,40 @@ impl TreeCopy<'_, '_> {
     }
 
     /// `None` with a gap for what is remote or outside.
-    fn reach(&mut self, current: &Current<'_>, written: &str) -> Result<Option<(PathBuf, FileType)>, String> {
-        self.stage.count_entry()?;
-        match self.stage.workspace.files.reach(&current.folder.join(written)) {
+    fn reach(&mut self, current: &Current<'_>, written: &str) -> Result<Option<(PathBuf, FileType)>, RenderError> {
+        self.staging.count_entry()?;
+        match self.context.files.reach(&current.folder.join(written)) {
             Ok(path) => return Ok(Some(path)),
             Err(_) if is_remote(written) => {
                 let location = current.tree.file.text.find(written).map_or(0..0, |start| start..start + written.len());
-                self.rendered.charts.push(RemoteChart {
+                self.notes.charts.push(RemoteChart {
                     name: written.to_owned(),
                     values: Value::Null,
                     location: Location::new(&current.tree.file, location),
                 });
-                self.rendered.gaps.push(format!("{written} is remote"));
+                self.notes.gaps.push(Gap::RemoteFile(written.to_owned()));
             }
-            Err(Unreachable::Outside) => {
-                self.rendered.gaps.push(format!("{written} is out of the repository, and is refused"))
-            }
+            Err(Unreachable::Outside) => self.notes.gaps.push(Gap::Outside(written.to_owned())),
             Err(Unreachable::Absent) => {
-                return Err(format!("{} names {written}, which does not exist", current.tree.file.path));
+                return Err(RenderError::MissingEntry {
+                    file: current.tree.file.path.clone(),
+                    name: written.to_owned(),
+                });
             }
         }
         Ok(None)
     }
 
-    fn copied(&mut self, current: &Current<'_>, path: &Path) -> Result<String, String> {
-        self.stage.copy(path, &self.stage.place_of(path))?;
+    fn copied(&mut self, current: &Current<'_>, path: &Path) -> Result<String, RenderError> {
+        self.staging.copy(path, &self.staging.place_of(path))?;
         Ok(format!("./{}", relative(current.folder, path)))
     }
 
-    fn file(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, String> {
+    fn file(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, RenderError> {
         self.reach(current, written)?.map(|(path, _)| self.copied(current, &path)).transpose()
     }
 
-    fn resource(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, String> {
+    fn resource(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, RenderError> {
         let Some((path, kind)) = self.reach(current, written)? else { return Ok(None) };
         if kind == FileType::Folder {
             return self.add(&path, &Value::Null).map(|()| Some(format!("./{}", relative(current.folder, &path))));
@@ -225,15 +221,15 @@ impl TreeCopy<'_, '_> {
         current: &Current<'_>,
         entry: &Value,
         node: Option<yaml::Node<'_>>,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, RenderError> {
         let mut entry = with_known_keys(entry, &["path", "patch", "target", "options"])?;
         let (file, written_in) = match entry.remove("path").filter(|path| path != "") {
             Some(path) => {
                 let Some((path, FileType::File)) = self.reach(current, text(&path))? else {
                     return Ok(None);
                 };
-                self.rendered.inputs.push(path.clone());
-                let file = self.stage.workspace.files.text(&path).map_err(|error| error.message)?;
+                self.notes.inputs.push(path.clone());
+                let file = self.context.files.text(&path).map_err(RenderError::Unreadable)?;
                 entry.insert("patch".to_owned(), file.text.as_str().into());
                 (Some(Arc::clone(&file)), file)
             }
@@ -253,7 +249,12 @@ impl TreeCopy<'_, '_> {
         Ok(Some(entry.into()))
     }
 
-    fn with_paths(&mut self, current: &Current<'_>, entry: &Value, known: &[&str]) -> Result<Option<Value>, String> {
+    fn with_paths(
+        &mut self,
+        current: &Current<'_>,
+        entry: &Value,
+        known: &[&str],
+    ) -> Result<Option<Value>, RenderError> {
         let mut entry = with_known_keys(entry, known)?;
         for (key, value) in
             entry.iter_mut().filter(|(key, _)| matches!(key.as_str(), "path" | "env" | "files" | "envs"))

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::argo::RenderError;
+
 /// The keys that name no file.
 pub(super) const PLAIN_KEYS: [&str; 16] = [
     "apiVersion",
@@ -42,12 +44,12 @@ pub(super) const PATH_KEYS: [&str; 17] = [
 ];
 
 /// With its keys in the case that kustomize documents. One that is not known is an error.
-pub(super) fn with_known_keys(map: &Value, known: &[&str]) -> Result<Map<String, Value>, String> {
+pub(super) fn with_known_keys(map: &Value, known: &[&str]) -> Result<Map<String, Value>, RenderError> {
     let entry = |(key, value): (&String, &Value)| {
         let known = known
             .iter()
             .find(|known| known.eq_ignore_ascii_case(key))
-            .ok_or_else(|| format!("synclint does not know the key `{key}` of a kustomization"))?;
+            .ok_or_else(|| RenderError::UnknownKey(key.clone()))?;
         Ok(((*known).to_owned(), value.clone()))
     };
     map.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).map(entry).collect()

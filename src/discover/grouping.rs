@@ -8,12 +8,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Workspace;
-use super::survey::Survey;
-use crate::analyze::Fleet;
+use super::layout::Layout;
+use super::scope::Scope;
+use crate::argo::RenderError;
 use crate::config::AppPer;
-use crate::fleet::{Application, Grouping};
+use crate::fleet::{Application, Fleet, Gap, Grouping};
 use crate::manifest::ManifestFile;
+use crate::render::helm_source;
 use crate::span::{InputError, Location, slashed};
 use crate::vfs::InputFile;
 use crate::vfs::KUSTOMIZATIONS;
@@ -22,7 +23,7 @@ use crate::vfs::paths::{file_name, parent};
 pub type PlainFile<'a> = (&'a InputFile, &'a Result<Arc<ManifestFile>, InputError>);
 
 /// Files that are taken to be one application.
-pub struct Group<'a> {
+pub struct FileGroup<'a> {
     pub path: &'a Path,
     pub grouping: Grouping,
     pub files: Vec<PlainFile<'a>>,
@@ -38,7 +39,7 @@ pub fn add_file(
     let manifest = match file {
         Ok(manifest) => manifest,
         Err(error) => {
-            application.gaps.push(error.message.clone());
+            application.gaps.push(RenderError::Unreadable(error.clone()).into());
             return errors.push(error.clone());
         }
     };
@@ -52,7 +53,7 @@ pub fn add_file(
     if broken.is_empty() {
         return;
     }
-    application.gaps.push(format!("{} could not be read in full", manifest.file.path));
+    application.gaps.push(Gap::Unparsed(manifest.file.path.clone()));
     let documents = crate::yaml::documents_of(&manifest.file.text);
     for error in broken {
         let offset = error.location.as_ref().map_or(0, |location| location.range.start);
@@ -71,10 +72,10 @@ pub fn holds_anything((file, manifest): &PlainFile<'_>) -> bool {
     })
 }
 
-impl Group<'_> {
-    pub fn application(&self, workspace: &Workspace, errors: &mut Vec<InputError>) -> Application {
+impl FileGroup<'_> {
+    pub fn application(&self, scope: &Scope<'_>, errors: &mut Vec<InputError>) -> Application {
         let mut application = Application {
-            name: workspace.files.repository.name_of(self.path),
+            name: scope.name_of(self.path),
             path: slashed(self.path),
             grouping: self.grouping,
             ..Application::default()
@@ -85,51 +86,43 @@ impl Group<'_> {
         application.is_unrendered = self
             .files
             .first()
-            .is_some_and(|(file, _)| workspace.files.child_named(parent(&file.path), &KUSTOMIZATIONS).is_some());
+            .is_some_and(|(file, _)| scope.files.child_named(parent(&file.path), &KUSTOMIZATIONS).is_some());
         application
     }
 }
 
-pub fn as_stated(workspace: &Workspace, survey: &Survey<'_>, app_per: AppPer, input: &mut Fleet) {
+pub fn as_stated(scope: &Scope<'_>, layout: &Layout<'_>, app_per: AppPer, fleet: &mut Fleet) {
     // Text is much quicker to compare than paths.
     let mut groups: BTreeMap<&OsStr, Vec<PlainFile<'_>>> = BTreeMap::new();
-    for file in survey.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything) {
+    for file in layout.plain.iter().map(|(file, manifest)| (*file, manifest)).filter(holds_anything) {
         let path = match app_per {
             AppPer::File => &file.0.path,
             AppPer::Dir => parent(&file.0.path),
-            AppPer::Arg => workspace.project.arguments.get(file.0.argument).unwrap_or(&file.0.path),
+            AppPer::Arg => scope.arguments.get(file.0.argument).unwrap_or(&file.0.path),
         };
         groups.entry(path.as_os_str()).or_default().push(file);
     }
     let application = |(path, files)| {
         let mut errors = Vec::new();
-        (Group { path: Path::new(path), grouping: Grouping::Stated, files }.application(workspace, &mut errors), errors)
+        (FileGroup { path: Path::new(path), grouping: Grouping::Stated, files }.application(scope, &mut errors), errors)
     };
     let (applications, errors): (Vec<_>, Vec<_>) = Vec::from_iter(groups).into_par_iter().map(application).unzip();
-    input.applications.extend(applications);
-    input.errors.extend(errors.into_iter().flatten());
-    if !survey.charts.is_empty() {
-        input.stats.notices.push(format!(
+    fleet.applications.extend(applications);
+    fleet.errors.extend(errors.into_iter().flatten());
+    if !layout.charts.is_empty() {
+        fleet.stats.notices.push(format!(
             "{} not rendered, since `--app-per` turns discovery off",
-            crate::text::count(survey.charts.len(), "chart")
+            crate::text::count(layout.charts.len(), "chart")
         ));
     }
 }
 
-pub fn of_stdin(workspace: &Workspace, stdin: &Arc<ManifestFile>, errors: &mut Vec<InputError>) -> Option<Application> {
-    let path = slashed(&crate::vfs::paths::absolute(&workspace.project.repository.cwd, Path::new(&stdin.file.path)));
+pub fn of_stdin(scope: &Scope<'_>, stdin: &Arc<ManifestFile>, errors: &mut Vec<InputError>) -> Option<Application> {
+    let path = slashed(&crate::vfs::paths::absolute(&scope.files.repository.cwd, Path::new(&stdin.file.path)));
     let mut application =
         Application { name: stdin.file.path.clone(), path, grouping: Grouping::Stdin, ..Application::default() };
     add_file(&mut application, &Ok(Arc::clone(stdin)), true, errors);
     (!application.resources.is_empty() || !application.gaps.is_empty()).then_some(application)
-}
-
-/// The template that Helm names above a document.
-pub fn helm_source(text: &str) -> Option<&str> {
-    let head = text.lines().take_while(|line| {
-        line.is_empty() || line.starts_with(['#', '-']) || line.starts_with("Pulled:") || line.starts_with("Digest:")
-    });
-    head.filter_map(|line| line.strip_prefix("# Source: ")).next().map(str::trim)
 }
 
 fn source_of<'a>((_, manifest): &PlainFile<'a>) -> Option<&'a str> {
@@ -175,7 +168,7 @@ fn are_separate(files: &[PlainFile<'_>]) -> bool {
     overlapping >= 2 && (overlapping * 2 > files.len() || shared.iter().sum::<usize>() > 4)
 }
 
-pub fn guess<'a>(files: impl IntoIterator<Item = PlainFile<'a>>) -> Vec<Group<'a>> {
+pub fn guess<'a>(files: impl IntoIterator<Item = PlainFile<'a>>) -> Vec<FileGroup<'a>> {
     let mut by_folder: BTreeMap<(&Path, Grouping), Vec<PlainFile<'a>>> = BTreeMap::new();
     for file in files {
         let key = helm_output_root(&file)
@@ -186,7 +179,7 @@ pub fn guess<'a>(files: impl IntoIterator<Item = PlainFile<'a>>) -> Vec<Group<'a
             None => by_folder.entry(key).or_default().push(file),
         }
     }
-    let alone = |file: PlainFile<'a>, grouping: Grouping| Group { path: &file.0.path, grouping, files: vec![file] };
+    let alone = |file: PlainFile<'a>, grouping: Grouping| FileGroup { path: &file.0.path, grouping, files: vec![file] };
     let mut groups = Vec::new();
     for ((path, grouping), files) in by_folder {
         match files[..] {
@@ -194,14 +187,14 @@ pub fn guess<'a>(files: impl IntoIterator<Item = PlainFile<'a>>) -> Vec<Group<'a
             _ if grouping == Grouping::GuessedDirectory && are_separate(&files) => {
                 groups.extend(files.into_iter().map(|file| alone(file, Grouping::GuessedFile)))
             }
-            _ => groups.push(Group { path, grouping, files }),
+            _ => groups.push(FileGroup { path, grouping, files }),
         }
     }
     groups
 }
 
-/// `values-prod.yaml` is the variant `prod`.
-pub fn variant_of_values(path: &Path) -> Option<&str> {
+/// `values-prod.yaml` is the environment `prod`.
+pub fn environment_of_values(path: &Path) -> Option<&str> {
     let name = file_name(path).strip_suffix(".yaml").or(file_name(path).strip_suffix(".yml"))?;
     name.strip_prefix("values-")
         .or(name.strip_prefix("values."))

@@ -1,0 +1,220 @@
+//! Follows the candidates that define Applications, generation by generation.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::definitions::{Defined, Definition, defines_applications};
+use super::follow::follow;
+use super::loaded::Loaded;
+use super::scope::Scope;
+use crate::argo::budget::Budget;
+use crate::limits;
+use crate::span::InputError;
+
+/// An application that a root leads to.
+pub(super) struct ChildApp {
+    pub loaded: Arc<Loaded>,
+    /// Equal for the same Application met twice.
+    pub identity: Arc<str>,
+    pub destination: String,
+    pub environment: Option<String>,
+    pub defined_in: PathBuf,
+}
+
+pub(super) struct RootApp {
+    /// Its index among the candidates.
+    pub candidate: usize,
+    pub loaded: Arc<Loaded>,
+    pub environment: Option<String>,
+    /// Of every generation.
+    pub children: Vec<ChildApp>,
+    /// Every folder and file that its children are made from.
+    pub deployed_paths: FxHashSet<PathBuf>,
+}
+
+impl RootApp {
+    /// Whether the other's children are made from all that defines this one's Applications.
+    pub fn is_deployed_by(&self, other: &Self) -> bool {
+        let definitions = self.loaded.application.resources.iter().filter(|resource| defines_applications(resource));
+        let files: FxHashSet<_> = definitions.map(|resource| resource.tree().file.disk_path()).collect();
+        let is_defining = |source: &&PathBuf| files.contains(&None) || files.contains(&Some(*source));
+        self.loaded.sources.iter().filter(is_defining).all(|source| other.deployed_paths.contains(source))
+    }
+}
+
+/// An application whose objects are yet to be searched for Applications.
+struct Parent {
+    root: usize,
+    loaded: Arc<Loaded>,
+    environment: Option<String>,
+}
+
+/// An Application that is yet to be followed.
+struct Pending {
+    root: usize,
+    environment: Option<String>,
+    identity: Arc<str>,
+    definition: Definition,
+}
+
+fn past_limit(what: &str, limit: impl Display) -> InputError {
+    InputError::new(format!("{what} past the limit of {limit}; the rest are not checked"))
+}
+
+/// Follows all roots together, so that each generation is rendered in parallel.
+///
+/// Threads race for the budgets, so all of a generation that exceeds one is dropped.
+struct Descent<'a> {
+    scope: &'a Scope<'a>,
+    errors: &'a mut Vec<InputError>,
+    /// The environment that each root's values file stands for.
+    environments: FxHashMap<PathBuf, String>,
+    seen: FxHashSet<(usize, Arc<str>)>,
+    followed: FxHashMap<Arc<str>, Arc<Loaded>>,
+    bytes: Budget,
+    objects: Budget,
+    is_complete: bool,
+}
+
+/// Gives each root its children, and tells whether all Applications are known.
+pub(super) fn add_children(scope: &Scope<'_>, roots: &mut [RootApp], errors: &mut Vec<InputError>) -> bool {
+    let environment = |root: &RootApp| Some((root.loaded.sources.last()?.clone(), root.environment.clone()?));
+    let mut descent = Descent {
+        scope,
+        errors,
+        environments: roots.iter().filter_map(environment).collect(),
+        seen: FxHashSet::default(),
+        followed: FxHashMap::default(),
+        bytes: Budget::new(limits::GENERATED_BYTES),
+        objects: Budget::new(limits::DEPLOYED_OBJECTS),
+        is_complete: true,
+    };
+    descent.run(roots).map_err(|error| descent.errors.push(error)).is_ok() && descent.is_complete
+}
+
+impl Descent<'_> {
+    fn run(&mut self, roots: &mut [RootApp]) -> Result<(), InputError> {
+        let as_parent = |(index, root): (usize, &RootApp)| Parent {
+            root: index,
+            loaded: Arc::clone(&root.loaded),
+            environment: root.environment.clone(),
+        };
+        let mut parents: Vec<Parent> = roots.iter().enumerate().map(as_parent).collect();
+        for _ in 0..limits::APPLICATION_DEPTH {
+            let generation = self.defined_by(&parents)?;
+            if generation.is_empty() {
+                return Ok(());
+            }
+            self.follow_all(&generation)?;
+            parents = generation.into_iter().filter_map(|pending| self.attach(pending, roots)).collect();
+        }
+        let mut last = parents.iter().flat_map(|parent| &parent.loaded.application.resources);
+        if last.any(|resource| defines_applications(resource)) {
+            let limit = format!("{} generations", limits::APPLICATION_DEPTH);
+            self.errors.push(past_limit("Applications are nested", limit));
+        }
+        Ok(())
+    }
+
+    /// Without those that their root has led to before.
+    fn defined_by(&mut self, parents: &[Parent]) -> Result<Vec<Pending>, InputError> {
+        let define = |parent: &Parent| Defined::by(self.scope, &parent.loaded.application, &self.bytes);
+        let defined: Vec<Defined> = parents.par_iter().map(define).collect();
+        if self.bytes.is_exceeded() {
+            let limit = format!("{} MiB", limits::GENERATED_BYTES >> 20);
+            return Err(past_limit("what the ApplicationSets generate is", limit));
+        }
+        let mut generation = Vec::new();
+        for (Parent { root, environment, .. }, mut defined) in parents.iter().zip(defined) {
+            self.is_complete &= !defined.may_be_more;
+            self.errors.append(&mut defined.errors);
+            for definition in defined.definitions {
+                let identity = definition.identity();
+                if self.seen.insert((*root, Arc::clone(&identity))) {
+                    generation.push(Pending { root: *root, environment: environment.clone(), identity, definition });
+                }
+            }
+        }
+        Ok(generation)
+    }
+
+    fn follow_all(&mut self, generation: &[Pending]) -> Result<(), InputError> {
+        let unknown = generation.iter().rev().filter(|pending| !self.followed.contains_key(&pending.identity));
+        let fresh: FxHashMap<_, _> = unknown.map(|pending| (&pending.identity, &pending.definition)).collect();
+        if self.followed.len() + fresh.len() > limits::APPLICATIONS {
+            return Err(past_limit("the Applications are", limits::APPLICATIONS));
+        }
+        let (scope, objects) = (self.scope, &self.objects);
+        scope.progress.expect(fresh.len());
+        let load = |(identity, definition): (&Arc<str>, &Definition)| {
+            let loaded = scope.progress.counted(|| follow(scope, definition));
+            objects.spend(loaded.application.resources.len());
+            (Arc::clone(identity), Arc::new(loaded))
+        };
+        self.followed.par_extend(fresh.into_par_iter().filter(|_| !objects.is_exceeded()).map(load));
+        if objects.is_exceeded() {
+            return Err(past_limit("the Applications are", format!("{} objects", limits::DEPLOYED_OBJECTS)));
+        }
+        Ok(())
+    }
+
+    /// Gives a followed Application to its root. It is a parent in the next generation.
+    fn attach(&self, pending: Pending, roots: &mut [RootApp]) -> Option<Parent> {
+        let Pending { root, environment, identity, definition } = pending;
+        let loaded = self.followed.get(&identity)?;
+        let by_values = loaded.sources.iter().find_map(|source| self.environments.get(source));
+        let environment = by_values.cloned().or(environment);
+        roots[root].deployed_paths.extend(loaded.sources.iter().cloned());
+        roots[root].children.push(ChildApp {
+            loaded: Arc::clone(loaded),
+            identity,
+            destination: definition.application.spec().destination().cluster(self.scope.settings),
+            environment: environment.clone(),
+            defined_in: definition.defined_in,
+        });
+        Some(Parent { root, loaded: Arc::clone(loaded), environment })
+    }
+}
+
+/// Drops the roots that another leads to. Of two that lead to each other, the first stays.
+pub(super) fn outermost(roots: Vec<RootApp>) -> Vec<RootApp> {
+    let mut deployers: FxHashMap<&PathBuf, Vec<usize>> = FxHashMap::default();
+    for (index, root) in roots.iter().enumerate() {
+        for path in &root.deployed_paths {
+            deployers.entry(path).or_default().push(index);
+        }
+    }
+    let is_inner = |(index, root): (usize, &RootApp)| {
+        let others = root.loaded.sources.iter().filter_map(|source| deployers.get(source)).flatten();
+        let others: FxHashSet<usize> = others.copied().filter(|other| *other != index).collect();
+        others
+            .into_iter()
+            .any(|other| root.is_deployed_by(&roots[other]) && (other < index || !roots[other].is_deployed_by(root)))
+    };
+    let inner: Vec<bool> = roots.iter().enumerate().map(is_inner).collect();
+    roots.into_iter().zip(inner).filter(|(_, is_inner)| !is_inner).map(|(root, _)| root).collect()
+}
+
+/// Roots that define the same Applications differently are environments, each with its own clusters.
+pub(super) fn mark_environments(roots: &mut [RootApp]) {
+    fn key(child: &ChildApp) -> (&str, &str) {
+        (&child.loaded.application.name, &child.destination)
+    }
+    let mut identities: FxHashMap<_, FxHashSet<&str>> = FxHashMap::default();
+    for child in roots.iter().flat_map(|root| &root.children).filter(|child| child.environment.is_none()) {
+        identities.entry(key(child)).or_default().insert(&child.identity);
+    }
+    let clashes = |child: &ChildApp| identities.get(&key(child)).is_some_and(|identities| identities.len() > 1);
+    let is_environment: Vec<bool> = roots.iter().map(|root| root.children.iter().any(clashes)).collect();
+    for (root, _) in roots.iter_mut().zip(is_environment).filter(|(_, is_environment)| *is_environment) {
+        let name = &root.loaded.application.name;
+        tracing::info!("{name} is an environment: another root defines the same Applications differently");
+        for child in &mut root.children {
+            child.environment.get_or_insert_with(|| name.clone());
+        }
+    }
+}

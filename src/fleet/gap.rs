@@ -1,0 +1,59 @@
+//! Why a part of an application was not read.
+
+use thiserror::Error;
+
+use crate::argo::{RenderError, Tool};
+use crate::span::WITHHELD;
+
+#[derive(Clone, Debug, PartialEq, Error)]
+pub enum Gap {
+    #[error("it has no source")]
+    NoSource,
+    #[error("the chart {0} is remote")]
+    RemoteChart(String),
+    /// A base, component or file that a kustomization names by its URL.
+    #[error("{0} is remote")]
+    RemoteFile(String),
+    #[error("the values at {0} are remote")]
+    RemoteValues(String),
+    #[error("{0} is another repository")]
+    OtherRepository(String),
+    #[error("the path `{path}` of {url} is not in this repository")]
+    PathNotHere { path: String, url: String },
+    #[error("{0} is out of the repository, and is refused")]
+    Outside(String),
+    #[error("{0} is a link out of the repository, and is refused")]
+    LinkOut(String),
+    #[error("{0} is no file in the repository, and is refused")]
+    NoFile(String),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error("in {0}'s output, {1}")]
+    BadOutput(Tool, String),
+    #[error("its plugin is not run; the folder is read as it stands")]
+    Plugin,
+    #[error("the plugin {0} is not run")]
+    KustomizePlugin(String),
+    #[error("{0} is Jsonnet, which is not evaluated")]
+    Jsonnet(String),
+    #[error("{0} could not be read in full")]
+    Unparsed(String),
+    #[error("{0} is left out. {WITHHELD}")]
+    Withheld(String),
+    /// Why an ApplicationSet was not expanded in full.
+    #[error("{0}")]
+    Generator(String),
+    #[error("the run is past the limit on findings")]
+    TooManyFindings,
+}
+
+impl Gap {
+    /// Gaps that are expected of a real repository are told together, in these words.
+    pub fn heading(&self) -> Option<&'static str> {
+        match self {
+            Self::RemoteChart(_) | Self::RemoteFile(_) | Self::RemoteValues(_) => Some("a chart or base is remote"),
+            Self::OtherRepository(_) | Self::PathNotHere { .. } => Some("a source is in another repository"),
+            _ => None,
+        }
+    }
+}

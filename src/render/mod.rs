@@ -1,0 +1,21 @@
+//! From a folder and a source's options to objects.
+//!
+//! The user's kustomize and helm run on checked copies, offline and within limits on time and memory.
+
+mod chart;
+pub mod directory;
+mod helm;
+pub mod helm_options;
+mod kustomization;
+mod kustomize;
+mod kustomize_options;
+mod outcome;
+mod renderer;
+mod staging;
+mod tool;
+pub mod values;
+
+pub use helm::{HelmRequest, helm_source};
+pub use kustomize::ORIGIN_ANNOTATION;
+pub use outcome::Outcome;
+pub use renderer::{RenderRequest, Renderer};

@@ -1,0 +1,103 @@
+//! Renders each request once, and keeps the outcome until a file that went into it changes.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::helm::{self, HelmRequest};
+use super::kustomize;
+use super::outcome::{Notes, Outcome};
+use super::tool::{Context, Tools};
+use crate::argo::RenderError;
+use crate::config::Settings;
+use crate::fleet::ContextObjects;
+use crate::manifest::Kind;
+use crate::vfs::{Files, lock};
+
+#[derive(Debug)]
+pub enum RenderRequest {
+    /// With the `kustomize` options of an Application.
+    Kustomize {
+        folder: PathBuf,
+        options: Value,
+    },
+    Helm(HelmRequest),
+}
+
+#[derive(Default)]
+pub struct Renderer {
+    done: Mutex<FxHashMap<String, Arc<Outcome>>>,
+    tools: Tools,
+    api_versions: Mutex<Vec<String>>,
+    /// Only what was rendered before is given; anything else is a gap.
+    pub is_paused: bool,
+    was_asked: AtomicBool,
+}
+
+impl Renderer {
+    pub fn render(&self, files: &Files, settings: &Settings, request: &RenderRequest) -> Arc<Outcome> {
+        let key = format!("{request:?}");
+        if let Some(outcome) = lock(&self.done).get(&key) {
+            return Arc::clone(outcome);
+        }
+        let mut notes = Notes::default();
+        let is_off = settings.render == Some(false);
+        self.was_asked.store(!is_off, Ordering::Relaxed);
+        if is_off || self.is_paused || self.tools.is_stopped() {
+            let why = if is_off { RenderError::TurnedOff } else { RenderError::NotYet };
+            return Arc::new(Outcome { result: Err(why), notes });
+        }
+        let api_versions = lock(&self.api_versions).clone();
+        let context = Context { files, settings, tools: &self.tools, api_versions: &api_versions };
+        let result = match request {
+            RenderRequest::Kustomize { folder, options } => kustomize::render(context, folder, options, &mut notes),
+            RenderRequest::Helm(request) => helm::render(context, request, &mut notes).map(Some),
+        };
+        notes.gaps.dedup();
+        Arc::clone(lock(&self.done).entry(key).or_insert_with(|| Arc::new(Outcome { result, notes })))
+    }
+
+    /// Charts may ask which APIs the cluster serves; the CRDs that it is said to have tell.
+    pub fn learn_api_versions(&self, given: &ContextObjects) {
+        let objects = given.context.iter().chain(&given.snapshot);
+        let mut learned = Vec::new();
+        for spec in objects.filter(|resource| resource.kind == Kind::CustomResourceDefinition).map(|crd| crd.spec()) {
+            for version in spec.get("versions").items() {
+                let version = format!("{}/{}", spec.get("group").text(), version.get("name").text());
+                learned.extend([format!("{version}/{}", spec.at("names.kind").text()), version]);
+            }
+        }
+        if !self.is_paused && std::mem::replace(&mut *lock(&self.api_versions), learned.clone()) != learned {
+            lock(&self.done).clear();
+        }
+    }
+
+    /// Whether the workspace has anything to render, and may.
+    pub fn is_needed(&self) -> bool {
+        self.was_asked.load(Ordering::Relaxed)
+    }
+
+    pub fn depends_on(&self, path: &Path) -> bool {
+        lock(&self.done).values().any(|outcome| outcome.notes.depends_on(path))
+    }
+
+    /// Drops what depends on a file, and what failed: that may have lacked it.
+    pub fn forget(&self, changed: &Path) {
+        lock(&self.done)
+            .retain(|_, outcome| matches!(outcome.result, Ok(Some(_))) && !outcome.notes.depends_on(changed));
+    }
+
+    /// Takes over what another has rendered.
+    pub fn adopt(&self, other: &Self) {
+        let (done, api_versions) = (lock(&other.done).clone(), lock(&other.api_versions).clone());
+        (*lock(&self.done), *lock(&self.api_versions)) = (done, api_versions);
+    }
+
+    /// Ends the tools that run, and starts no more.
+    pub fn stop(&self) {
+        self.tools.stop();
+    }
+}
