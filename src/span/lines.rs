@@ -11,7 +11,7 @@ pub struct Wave {
     pub column: usize,
 }
 
-const STRIDE: usize = 4096;
+const STRIDE: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct LineIndex {
