@@ -132,7 +132,7 @@ impl Analyzer<'_> {
             .map(|resource| (resource.resource_name(), resource))
             .collect();
         let candidate = |finding: Finding| RawFinding {
-            home: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
+            resource_location: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
         let candidates = results.findings.into_iter().map(candidate).collect();

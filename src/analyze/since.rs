@@ -13,7 +13,7 @@ use crate::triage::baseline::Baseline;
 /// Leaves in `now` only what `before` did not have.
 pub fn keep_new(now: &mut Analysis, before: &Analysis) {
     let (new, known, _) =
-        Baseline::of(before.findings.iter().chain(&before.known)).sift(std::mem::take(&mut now.findings));
+        Baseline::of(before.findings.iter().chain(&before.known)).partition(std::mem::take(&mut now.findings));
     now.findings = new;
     now.known.extend(known);
 }

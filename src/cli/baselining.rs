@@ -56,7 +56,7 @@ pub fn keep_stale_only_if_looked_at(
 /// Afterwards the findings count as known. A run with problems has not seen enough to write anything.
 pub fn write(file: &OutputFile, old: Option<&Baseline>, analysis: &mut Analysis) -> Result<(), InputError> {
     if !analysis.errors.is_empty() {
-        output::tell(&format!("{} was not written, since the input could not be checked.", file.name));
+        output::print_note(&format!("{} was not written, since the input could not be checked.", file.name));
         return Ok(());
     }
     analysis.known.append(&mut analysis.findings);
@@ -70,6 +70,6 @@ pub fn write(file: &OutputFile, old: Option<&Baseline>, analysis: &mut Analysis)
     if kept > 0 {
         line += &format!(" Kept {kept} that this run did not look at.");
     }
-    output::tell(&line);
+    output::print_note(&line);
     Ok(())
 }

@@ -121,11 +121,11 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let mut unwritten = Vec::new();
     if is_fixing {
         let fixed = fixing::find(&workspace, &runner, arguments.unsafe_fixes, &analyze);
-        fixed.tell_withheld();
+        fixed.print_withheld();
         if arguments.diff {
-            fixed.errors.iter().for_each(output::complain);
+            fixed.errors.iter().for_each(output::print_error);
             output::write(None, &fixed.diff())?;
-            output::tell(&format!("Would fix {}.", count(fixed.findings, "finding")));
+            output::print_note(&format!("Would fix {}.", count(fixed.findings, "finding")));
             return Ok(Exit::of(fixed.findings > 0, &fixed.errors));
         }
         unwritten = fixed.write(&workspace);
@@ -164,9 +164,9 @@ fn write_reports(
     }
     let on_screen = destinations.iter().find(|(_, file)| file.is_none()).map(|(format, _)| *format);
     let shows_problems = matches!(on_screen, Some(Format::Human | Format::Short));
-    analysis.errors.iter().filter(|error| !shows_problems || error.location.is_none()).for_each(output::complain);
+    analysis.errors.iter().filter(|error| !shows_problems || error.location.is_none()).for_each(output::print_error);
     if !matches!(on_screen, Some(Format::Human | Format::Json)) {
-        report::aside(analysis).iter().for_each(|line| output::tell(line));
+        report::aside(analysis).iter().for_each(|line| output::print_note(line));
     }
     Ok(())
 }

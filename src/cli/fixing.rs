@@ -103,7 +103,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Keeps all of them if they are sound together, and else looks into each half.
-    fn sift(&mut self, proposals: &'a [Proposal]) {
+    fn bisect(&mut self, proposals: &'a [Proposal]) {
         match self.objection(proposals) {
             None => self.kept.extend(proposals),
             Some(why) if why == Withheld::Untried || proposals.len() == 1 => {
@@ -111,8 +111,8 @@ impl<'a> Trials<'a> {
             }
             Some(_) => {
                 let (first, second) = proposals.split_at(proposals.len() / 2);
-                self.sift(first);
-                self.sift(second);
+                self.bisect(first);
+                self.bisect(second);
             }
         }
     }
@@ -174,7 +174,7 @@ pub fn find(
             withheld,
             left: TRIALS_PER_PASS,
         };
-        trials.sift(&proposals);
+        trials.bisect(&proposals);
         trials.apply(&[]);
         fixed.record(&trials);
         if trials.kept.is_empty() {
@@ -198,10 +198,10 @@ impl Fixed {
         self.withheld.clone_from(&trials.withheld);
     }
 
-    pub fn tell_withheld(&self) {
+    pub fn print_withheld(&self) {
         for (why, places) in &self.withheld {
             let (findings, places) = (count(places.len(), "finding"), text::list(places, 3));
-            output::tell(&format!("Left {findings} unfixed: {} ({places}).", why.reason()));
+            output::print_note(&format!("Left {findings} unfixed: {} ({places}).", why.reason()));
         }
     }
 
@@ -214,7 +214,7 @@ impl Fixed {
             let mark = if old.encoding == Encoding::Utf8WithMark { "\u{feff}" } else { "" };
             let hunks = self.lines.get(path)?.hunks(&format!("{mark}{}", old.text), &format!("{mark}{new}"));
             if !matches!(old.encoding, Encoding::Utf8 | Encoding::Utf8WithMark) || hunks.contains(is_harmful) {
-                output::tell(&format!(
+                output::print_note(&format!(
                     "The diff of {} is not its exact bytes and will not apply; use `--fix`.",
                     old.path
                 ));
@@ -241,7 +241,11 @@ impl Fixed {
             set_text(workspace, path, None);
         }
         if errors.is_empty() {
-            output::tell(&format!("Fixed {} in {}.", count(self.findings, "finding"), count(self.files.len(), "file")));
+            output::print_note(&format!(
+                "Fixed {} in {}.",
+                count(self.findings, "finding"),
+                count(self.files.len(), "file")
+            ));
         }
         errors
     }

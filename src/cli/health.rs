@@ -35,7 +35,7 @@ pub fn run(arguments: &HealthArgs) -> Result<Exit, InputError> {
             manifest.others.iter().for_each(|tree| own.add_document(tree));
         }
         if errors.is_empty() && own.checks.len() + own.faults.len() == before {
-            output::tell(&format!("warning: {} holds no health check", path.display()));
+            output::print_note(&format!("warning: {} holds no health check", path.display()));
         }
     }
     errors.extend(own.faults.iter().map(|found| {
@@ -73,7 +73,7 @@ pub fn run(arguments: &HealthArgs) -> Result<Exit, InputError> {
             )
         }
     };
-    errors.iter().for_each(output::complain);
+    errors.iter().for_each(output::print_error);
     output::write(None, &text)?;
     Ok(Exit::of(fails, &errors))
 }

@@ -49,7 +49,7 @@ pub fn run(arguments: &InputArgs) -> Result<Exit, InputError> {
         .open(&path)
         .and_then(|mut file| file.write_all(content.as_bytes()));
     written.map_err(|error| InputError::new(format!("cannot write {name}: {}", io_message(&error))))?;
-    analysis.errors.iter().for_each(|error| output::tell(&format!("warning: {error}")));
+    analysis.errors.iter().for_each(|error| output::print_note(&format!("warning: {error}")));
     output::write(
         None,
         &format!(

@@ -16,7 +16,7 @@ struct Stderr;
 impl<S: Subscriber> Layer<S> for Stderr {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         let level = event.metadata().level().as_str().to_lowercase();
-        event.record(&mut |_: &Field, message: &dyn Debug| output::tell(&format!("{level}: {message:?}")));
+        event.record(&mut |_: &Field, message: &dyn Debug| output::print_note(&format!("{level}: {message:?}")));
     }
 }
 

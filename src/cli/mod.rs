@@ -45,7 +45,7 @@ impl Exit {
 /// Health checks are run by starting the current executable again, so that must call this too.
 pub fn run() -> ExitCode {
     let exit = dispatch(command()).unwrap_or_else(|error| {
-        output::complain(&error);
+        output::print_error(&error);
         Exit::Trouble
     });
     ExitCode::from(exit as u8)

@@ -58,11 +58,11 @@ pub fn write_workflow_commands(text: &str) -> Result<(), InputError> {
     }
 }
 
-pub fn tell(line: &str) {
+pub fn print_note(line: &str) {
     // With standard error gone, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{}", inert_in_ci(&text::one_line(line)));
 }
 
-pub fn complain(error: &InputError) {
-    tell(&format!("error: {error}"));
+pub fn print_error(error: &InputError) {
+    print_note(&format!("error: {error}"));
 }

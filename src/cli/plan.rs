@@ -40,6 +40,6 @@ pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
         crate::report::Style { width: style.width.min(80), ..style },
     );
     output::write(file.as_ref(), &text)?;
-    analysis.errors.iter().for_each(output::complain);
+    analysis.errors.iter().for_each(output::print_error);
     Ok(Exit::of(fails, &analysis.errors))
 }

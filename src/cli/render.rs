@@ -60,10 +60,10 @@ pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
     // The objects are what kubectl would read, so text that it drops too is only worth a warning here.
     let (dropped, errors): (Vec<InputError>, Vec<InputError>) =
         input.errors.iter().cloned().partition(|error| error.message == DROPPED);
-    dropped.iter().for_each(|error| output::tell(&format!("warning: {error}")));
-    errors.iter().for_each(output::complain);
+    dropped.iter().for_each(|error| output::print_note(&format!("warning: {error}")));
+    errors.iter().for_each(output::print_error);
     for application in input.applications.iter().filter(|application| application.unread.is_empty()) {
-        application.gaps.iter().for_each(|gap| output::tell(&format!("warning: {}: {gap}", application.name)));
+        application.gaps.iter().for_each(|gap| output::print_note(&format!("warning: {}: {gap}", application.name)));
     }
     Ok(Exit::of(false, &errors))
 }

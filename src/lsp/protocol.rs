@@ -7,12 +7,12 @@ use crate::span::SourceFile;
 
 /// Both count from 0, and `character` in UTF-16 units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Wave {
+pub struct Position {
     pub line: u32,
     pub character: u32,
 }
 
-impl Wave {
+impl Position {
     fn of(file: &SourceFile, offset: usize) -> Self {
         Self { line: file.position(offset).line as u32 - 1, character: file.utf16_column(offset) as u32 }
     }
@@ -31,13 +31,13 @@ impl Wave {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Range {
-    pub start: Wave,
-    pub end: Wave,
+    pub start: Position,
+    pub end: Position,
 }
 
 impl Range {
     pub fn of(file: &SourceFile, bytes: &std::ops::Range<usize>) -> Self {
-        Self { start: Wave::of(file, bytes.start), end: Wave::of(file, bytes.end) }
+        Self { start: Position::of(file, bytes.start), end: Position::of(file, bytes.end) }
     }
 
     pub fn bytes(self, file: &SourceFile) -> std::ops::Range<usize> {
@@ -76,7 +76,7 @@ pub struct DocumentParams {
     pub text_document: Document,
     #[serde(default)]
     pub content_changes: Vec<ContentChange>,
-    pub position: Option<Wave>,
+    pub position: Option<Position>,
     pub range: Option<Range>,
     #[serde(default)]
     pub context: ActionContext,

@@ -18,7 +18,7 @@ use super::{Event, completion, hover, transport};
 use crate::vfs::has_manifest_extension;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Lifecycle {
     Starting,
     Serving,
     ShutDown,
@@ -28,7 +28,7 @@ type Refusal = (ErrorCode, String);
 
 pub struct Server {
     events: Sender<Event>,
-    stage: Stage,
+    lifecycle: Lifecycle,
     client: Client,
     documents: Documents,
     /// The editor's folders.
@@ -44,7 +44,7 @@ impl Server {
     pub fn new(events: Sender<Event>) -> Self {
         Self {
             events,
-            stage: Stage::Starting,
+            lifecycle: Lifecycle::Starting,
             client: Client::default(),
             documents: Documents::default(),
             roots: Vec::new(),
@@ -57,7 +57,7 @@ impl Server {
     }
 
     pub fn is_shut_down(&self) -> bool {
-        self.stage == Stage::ShutDown
+        self.lifecycle == Lifecycle::ShutDown
     }
 
     pub fn handle(&mut self, event: Event) -> ControlFlow<()> {
@@ -75,7 +75,7 @@ impl Server {
                 self.answering = None;
             }
             Event::Garbled(why) => transport::refuse(&why),
-            _ if self.stage != Stage::Serving => {}
+            _ if self.lifecycle != Lifecycle::Serving => {}
             Event::Message(Message::Notification(Notification { method, params })) => self.note(&method, params),
             Event::ChangedOnDisk(paths) => self.change_on_disk(&paths),
             Event::Message(Message::Response(_)) | Event::Rendered => {}
@@ -96,7 +96,7 @@ impl Server {
 
     /// Brings the analyses up to date, and tells the client what changed.
     pub fn publish(&mut self) {
-        if self.stage != Stage::Serving {
+        if self.lifecycle != Lifecycle::Serving {
             return;
         }
         if std::mem::take(&mut self.must_arrange) {
@@ -134,15 +134,15 @@ impl Server {
     }
 
     fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
-        match (self.stage, method) {
-            (Stage::Starting, "initialize") => Ok(self.initialize(&params)),
-            (Stage::Starting, _) => Err((ErrorCode::ServerNotInitialized, "send `initialize` first".to_owned())),
-            (Stage::ShutDown, _) | (_, "initialize") => {
+        match (self.lifecycle, method) {
+            (Lifecycle::Starting, "initialize") => Ok(self.initialize(&params)),
+            (Lifecycle::Starting, _) => Err((ErrorCode::ServerNotInitialized, "send `initialize` first".to_owned())),
+            (Lifecycle::ShutDown, _) | (_, "initialize") => {
                 Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")))
             }
             (_, "shutdown") => {
                 self.publish();
-                self.stage = Stage::ShutDown;
+                self.lifecycle = Lifecycle::ShutDown;
                 // Some clients kill the server as soon as they have the answer.
                 self.folders.clear();
                 self.diagnostics = Diagnostics::default();
@@ -159,7 +159,7 @@ impl Server {
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
-        (self.stage, self.client) = (Stage::Serving, Client::of(params));
+        (self.lifecycle, self.client) = (Lifecycle::Serving, Client::of(params));
         let named = uris(&params["workspaceFolders"]).chain(params["rootUri"].as_str());
         self.roots = named.filter_map(|uri| self.documents.folder(uri)).collect();
         json!({

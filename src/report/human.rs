@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::merge::{self, Cause};
+use super::merge::{self, FindingGroup};
 use super::{Style, excerpt, summary};
 use crate::analyze::Analysis;
 use crate::catalog::Severity;
@@ -45,7 +45,7 @@ fn heading(style: Style, severity: Severity, tag: &str, title: &str) -> String {
     format!("{}: {}\n", style.severity(severity, tag), lines.join("\n  "))
 }
 
-fn note(cause: &Cause<'_>, style: Style) -> String {
+fn note(cause: &FindingGroup<'_>, style: Style) -> String {
     let finding = cause.lead;
     let more = if cause.others.is_empty() { String::new() } else { format!(" (and {} more)", cause.others.len()) };
     let tag = style.severity(Severity::Note, &super::tag(finding));
@@ -56,7 +56,7 @@ fn note(cause: &Cause<'_>, style: Style) -> String {
     )
 }
 
-fn in_full(cause: &Cause<'_>, names_application: bool, style: Style) -> String {
+fn in_full(cause: &FindingGroup<'_>, names_application: bool, style: Style) -> String {
     let finding = cause.lead;
     let mut text = heading(style, finding.severity, &super::tag(finding), &finding.title);
     text += &excerpt::draw(
@@ -82,7 +82,7 @@ fn in_full(cause: &Cause<'_>, names_application: bool, style: Style) -> String {
     text + "\n"
 }
 
-fn closing(analysis: &Analysis, causes: &[Cause<'_>], style: Style) -> String {
+fn closing(analysis: &Analysis, causes: &[FindingGroup<'_>], style: Style) -> String {
     if analysis.applications.is_empty() && analysis.stats.files == 0 {
         return String::new();
     }

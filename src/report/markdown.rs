@@ -1,7 +1,7 @@
 //! Markdown, for a pull request's comment or a job's summary.
 
 use super::markup::{self, Piece};
-use super::merge::{self, Cause};
+use super::merge::{self, FindingGroup};
 use super::{summary, without_workflow_commands};
 use crate::analyze::Analysis;
 use crate::text;
@@ -61,7 +61,7 @@ fn help(words: &str) -> String {
     markup::blocks(words).into_iter().map(block).collect()
 }
 
-fn entry(cause: &Cause<'_>) -> String {
+fn entry(cause: &FindingGroup<'_>) -> String {
     let finding = cause.lead;
     format!(
         "### {}: {}\n\n`{}` · {} · at {} · in {}\n\n{}\n\n<details><summary>How to mend it</summary>\n\n\

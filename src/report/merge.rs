@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::finding::Finding;
 use crate::text;
 
-pub struct Cause<'a> {
+pub struct FindingGroup<'a> {
     /// The worst finding, which stands for all.
     pub lead: &'a Finding,
     pub others: Vec<&'a Finding>,
 }
 
-impl<'a> Cause<'a> {
+impl<'a> FindingGroup<'a> {
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
         std::iter::once(self.lead).chain(self.others.iter().copied())
     }
@@ -40,8 +40,8 @@ impl<'a> Cause<'a> {
 }
 
 /// Worst first. A cause is what the rule names, or else one title or one line of source.
-pub fn by_cause(findings: &[Finding]) -> Vec<Cause<'_>> {
-    let mut causes: Vec<Cause<'_>> = Vec::new();
+pub fn by_cause(findings: &[Finding]) -> Vec<FindingGroup<'_>> {
+    let mut causes: Vec<FindingGroup<'_>> = Vec::new();
     let (mut by_words, mut by_place) = (FxHashMap::default(), FxHashMap::default());
     for finding in super::worst_first(findings) {
         let (location, words) = (finding.location(), (finding.rule, finding.cause.as_ref().unwrap_or(&finding.title)));
@@ -57,7 +57,7 @@ pub fn by_cause(findings: &[Finding]) -> Vec<Cause<'_>> {
         by_place.extend(place.map(|place| (place, index)));
         match causes.get_mut(index) {
             Some(cause) => cause.others.push(finding),
-            None => causes.push(Cause { lead: finding, others: Vec::new() }),
+            None => causes.push(FindingGroup { lead: finding, others: Vec::new() }),
         }
     }
     causes

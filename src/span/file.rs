@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::lines::LineIndex;
-use super::{Location, Wave};
+use super::{Location, Position};
 
 /// How the bytes on disk became text, so that an edit can be written back the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl SourceFile {
         self.index.get_or_init(|| LineIndex::of(self.text.as_bytes()))
     }
 
-    pub fn position(&self, offset: usize) -> Wave {
+    pub fn position(&self, offset: usize) -> Position {
         self.index().position(self.text.as_bytes(), offset)
     }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 /// Lines and columns count from 1, columns in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Wave {
+pub struct Position {
     pub line: usize,
     pub column: usize,
 }
@@ -16,7 +16,7 @@ const STRIDE: usize = 1024;
 #[derive(Debug)]
 pub(super) struct LineIndex {
     /// The position of each multiple of [`STRIDE`].
-    marks: Vec<Wave>,
+    marks: Vec<Position>,
     has_carriage_returns: bool,
     /// How many UTF-16 units come before each mark. Few formats ask.
     utf16_units: OnceLock<Vec<usize>>,
@@ -48,7 +48,7 @@ fn line_starts(text: &[u8], from: usize, to: usize) -> impl DoubleEndedIterator<
 
 impl LineIndex {
     pub fn of(text: &[u8]) -> Self {
-        let mut mark = Wave { line: 1, column: 1 };
+        let mut mark = Position { line: 1, column: 1 };
         let mut index = Self { marks: vec![mark], has_carriage_returns: false, utf16_units: OnceLock::new() };
         for end in (STRIDE..=text.len()).step_by(STRIDE) {
             index.has_carriage_returns |= memchr::memchr(b'\r', &text[end - STRIDE..end]).is_some();
@@ -59,16 +59,16 @@ impl LineIndex {
         index
     }
 
-    fn advance(&self, text: &[u8], position: Wave, from: usize, to: usize) -> Wave {
+    fn advance(&self, text: &[u8], position: Position, from: usize, to: usize) -> Position {
         let lines = match self.has_carriage_returns {
             true => line_starts(text, from, to).count(),
             false => memchr::memchr_iter(b'\n', &text[from..to]).count(),
         };
         let (start, column) = line_starts(text, from, to).next_back().map_or((from, position.column), |at| (at, 1));
-        Wave { line: position.line + lines, column: column + count_characters(&text[start..to]) }
+        Position { line: position.line + lines, column: column + count_characters(&text[start..to]) }
     }
 
-    pub fn position(&self, text: &[u8], offset: usize) -> Wave {
+    pub fn position(&self, text: &[u8], offset: usize) -> Position {
         let offset = offset.min(text.len());
         self.advance(text, self.marks[offset / STRIDE], offset - offset % STRIDE, offset)
     }
@@ -110,14 +110,14 @@ mod tests {
         for round in 0..12 {
             let pieces = &["a", "né", "\n", "\n\n", &long, "\r\n", "\r"][..5 + round % 3];
             let text: String = (0..rng.usize(..24)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
-            let (bytes, mut expected) = (text.as_bytes(), Wave { line: 1, column: 1 });
+            let (bytes, mut expected) = (text.as_bytes(), Position { line: 1, column: 1 });
             let index = LineIndex::of(bytes);
             for (at, character) in text.char_indices().chain([(text.len(), ' ')]) {
                 assert_eq!(index.position(bytes, at), expected);
                 assert!(expected.column > 1 || index.start_of(bytes, expected.line) == at);
                 expected = match character == '\n' || (character == '\r' && !text[at..].starts_with("\r\n")) {
-                    true => Wave { line: expected.line + 1, column: 1 },
-                    false => Wave { column: expected.column + 1, ..expected },
+                    true => Position { line: expected.line + 1, column: 1 },
+                    false => Position { column: expected.column + 1, ..expected },
                 };
             }
             assert_eq!(index.start_of(bytes, expected.line + 1), text.len());

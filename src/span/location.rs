@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Origin, SourceFile, Wave};
+use super::{Origin, Position, SourceFile};
 
 /// A range of bytes in a file.
 #[derive(Clone)]
@@ -32,11 +32,11 @@ impl Location {
         Self { approximate: true, ..self }
     }
 
-    pub fn start(&self) -> Wave {
+    pub fn start(&self) -> Position {
         self.file.position(self.range.start)
     }
 
-    pub fn end(&self) -> Wave {
+    pub fn end(&self) -> Position {
         self.file.position(self.range.end)
     }
 
@@ -74,7 +74,7 @@ impl Location {
 
 impl std::fmt::Display for Location {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Wave { line, column } = self.start();
+        let Position { line, column } = self.start();
         write!(formatter, "{}:{line}:{column}", self.file.path)
     }
 }

@@ -7,5 +7,5 @@ mod location;
 
 pub use file::{Encoding, Origin, SourceFile, slashed};
 pub use input_error::{InputError, WITHHELD};
-pub use lines::Wave;
+pub use lines::Position;
 pub use location::Location;

@@ -105,7 +105,7 @@ impl Baseline {
     }
 
     /// The findings that are new or have grown into errors, those that are known, and the entries left over.
-    pub fn sift(&self, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>, Vec<BaselineEntry>) {
+    pub fn partition(&self, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>, Vec<BaselineEntry>) {
         let mut open: FxHashMap<&str, Vec<&BaselineEntry>> = FxHashMap::default();
         self.findings.iter().for_each(|entry| open.entry(&entry.fingerprint).or_default().push(entry));
         let (known, new) = findings.into_iter().partition(|finding| {

@@ -99,9 +99,9 @@ impl<'a> Index<'a> {
     }
 
     /// The groups that cover it.
-    pub fn covering(&self, candidate: &RawFinding) -> Vec<usize> {
-        let RawFinding { finding, home } = candidate;
-        let (resource, places) = (&finding.resource, std::iter::once(finding.location()).chain(home));
+    pub fn covering(&self, raw: &RawFinding) -> Vec<usize> {
+        let RawFinding { finding, resource_location } = raw;
+        let (resource, places) = (&finding.resource, std::iter::once(finding.location()).chain(resource_location));
         let paths: Vec<String> =
             places.clone().filter(|_| !self.lengths.is_empty()).map(|place| place.file.full_path()).collect();
         let mut keys = vec![Key::Resource(&finding.application, resource)];
@@ -114,7 +114,7 @@ impl<'a> Index<'a> {
             keys.extend(self.lengths.iter().filter_map(|lengths| cut(texts, *lengths)));
         }
         let groups = keys.iter().filter_map(|key| self.by_key.get(key)).flatten().copied();
-        groups.filter(|group| self.groups[*group].first().is_some_and(|first| first.covers(candidate))).collect()
+        groups.filter(|group| self.groups[*group].first().is_some_and(|first| first.covers(raw))).collect()
     }
 
     pub fn members(&self, group: usize) -> &[&'a Suppression] {

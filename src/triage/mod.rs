@@ -19,7 +19,7 @@ use crate::span::Location;
 #[derive(Clone)]
 pub struct RawFinding {
     pub finding: Finding,
-    pub home: Option<Location>,
+    pub resource_location: Option<Location>,
 }
 
 #[derive(Default)]
@@ -41,17 +41,17 @@ pub struct Triage<'a> {
 }
 
 impl Triage<'_> {
-    pub fn run(&self, candidates: impl Iterator<Item = RawFinding>, mut suppressions: Vec<Suppression>) -> Triaged {
+    pub fn run(&self, found: impl Iterator<Item = RawFinding>, mut suppressions: Vec<Suppression>) -> Triaged {
         suppressions.extend(self.settings.suppressions.iter().filter_map(Suppression::from_settings));
         let index = Index::of(suppressions.iter().filter(|suppression| !suppression.has_expired(self.today)));
 
         let mut triaged = Triaged::default();
         let (mut findings, mut used) = (Vec::new(), FxHashSet::default());
-        for candidate in candidates {
-            let covering = index.covering(&candidate);
+        for raw in found {
+            let covering = index.covering(&raw);
             match covering.is_empty() {
-                true => findings.push(candidate.finding),
-                false => triaged.suppressed += usize::from(self.settings.reports(candidate.finding.rule)),
+                true => findings.push(raw.finding),
+                false => triaged.suppressed += usize::from(self.settings.reports(raw.finding.rule)),
             }
             used.extend(covering);
         }
@@ -77,7 +77,7 @@ impl Triage<'_> {
         }
         sort(&mut findings);
         if let Some(baseline) = self.baseline {
-            (findings, triaged.known, triaged.stale) = baseline.sift(findings);
+            (findings, triaged.known, triaged.stale) = baseline.partition(findings);
         }
         let least = self.settings.min_severity.unwrap_or_default();
         let is_wanted = |rule: &str, severity: Severity| self.settings.reports(rule) && least.shows(severity);

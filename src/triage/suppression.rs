@@ -176,8 +176,8 @@ impl Suppression {
         self.expires.is_some_and(|last_day| last_day < today)
     }
 
-    pub(super) fn covers(&self, RawFinding { finding, home }: &RawFinding) -> bool {
-        let mut places = std::iter::once(finding.location()).chain(home);
+    pub(super) fn covers(&self, RawFinding { finding, resource_location }: &RawFinding) -> bool {
+        let mut places = std::iter::once(finding.location()).chain(resource_location);
         let resource = &finding.resource;
         self.rules.iter().any(|rule| wildcard_matches(rule, finding.rule))
             && match &self.scope {

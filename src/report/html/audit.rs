@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::fleet::Coverage;
 use crate::forecast::{Forecast, Operation};
 use crate::health::Health;
-use crate::report::merge::{self, Cause};
+use crate::report::merge::{self, FindingGroup};
 
 /// How an application's first sync ends, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +82,7 @@ impl Application<'_> {
 pub struct Audit<'a> {
     pub analysis: &'a Analysis,
     pub applications: Vec<Application<'a>>,
-    pub causes: Vec<Cause<'a>>,
+    pub causes: Vec<FindingGroup<'a>>,
     application_index: FxHashMap<&'a str, usize>,
     cause_index: FxHashMap<String, usize>,
 }

@@ -4,7 +4,7 @@ use super::audit::Audit;
 use super::{plain, prose, sentence, severity_badge, source};
 use crate::finding::Finding;
 use crate::report::markup::{self, Piece};
-use crate::report::merge::Cause;
+use crate::report::merge::FindingGroup;
 use crate::text::count;
 
 fn mend(finding: &Finding) -> String {
@@ -19,7 +19,7 @@ fn mend(finding: &Finding) -> String {
     markup::blocks(&finding.help).into_iter().map(block).chain(fix).collect()
 }
 
-fn others(audit: &Audit<'_>, cause: &Cause<'_>) -> String {
+fn others(audit: &Audit<'_>, cause: &FindingGroup<'_>) -> String {
     let item = |finding: &&Finding| {
         format!(
             r#"<li>{} in {} <span class="dim">{} at {}</span></li>"#,
@@ -39,7 +39,7 @@ fn others(audit: &Audit<'_>, cause: &Cause<'_>) -> String {
     }
 }
 
-fn entry<'a>(audit: &Audit<'a>, index: usize, cause: &Cause<'a>) -> String {
+fn entry<'a>(audit: &Audit<'a>, index: usize, cause: &FindingGroup<'a>) -> String {
     let finding = cause.lead;
     let more = if cause.others.is_empty() { String::new() } else { format!(" · and {} more", cause.others.len()) };
     format!(
