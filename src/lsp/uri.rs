@@ -2,6 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':');
+
 /// `None` for another scheme, such as that of an editor's view of an old revision.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     decode(uri, cfg!(windows)).map(PathBuf::from)
@@ -11,26 +16,12 @@ pub fn from_path(path: &Path) -> String {
     encode(&path.to_string_lossy(), cfg!(windows))
 }
 
-fn unescape(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let escape = piece.split_at_checked(2).filter(|(digits, _)| !digits.starts_with('+'));
-        let (byte, rest) = escape
-            .and_then(|(digits, rest)| Some((u8::from_str_radix(digits, 16).ok()?, rest)))
-            .unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend_from_slice(rest.as_bytes());
-    }
-    String::from_utf8(bytes).ok()
-}
-
 fn decode(uri: &str, is_windows: bool) -> Option<String> {
     let (_, rest) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
-    let rest = unescape(rest)?;
+    let rest = percent_decode_str(rest).decode_utf8().ok()?;
     let (host, path) = match rest.strip_prefix("//") {
         Some(rest) => rest.split_at(rest.find('/')?),
-        None => ("", rest.as_str()),
+        None => ("", &*rest),
     };
     let is_local = matches!(host, "" | "localhost");
     if !is_windows {
@@ -49,19 +40,12 @@ fn decode(uri: &str, is_windows: bool) -> Option<String> {
 
 fn encode(path: &str, is_windows: bool) -> String {
     let path = if is_windows { path.replace(r"\\?\UNC\", r"\\").replace('\\', "/") } else { path.to_owned() };
-    let mut uri = match path.bytes().take_while(|byte| *byte == b'/').count() {
+    let scheme = match path.bytes().take_while(|byte| *byte == b'/').count() {
         0 => "file:///",
         2 if is_windows => "file:",
         _ => "file://",
-    }
-    .to_owned();
-    for byte in path.bytes() {
-        match byte.is_ascii_alphanumeric() || b"/-._~:".contains(&byte) {
-            true => uri.push(char::from(byte)),
-            false => uri += &format!("%{byte:02X}"),
-        }
-    }
-    uri
+    };
+    format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED))
 }
 
 #[cfg(test)]

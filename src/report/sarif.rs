@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, with all that GitHub's code scanning requires.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::summary;
@@ -23,14 +24,8 @@ fn literal(text: &str) -> String {
 }
 
 fn uri(path: &str) -> String {
-    let encode = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, path.bytes().map(encode).collect::<String>())
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(path, ESCAPED))
 }
 
 fn physical(location: &Location) -> Value {
