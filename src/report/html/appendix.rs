@@ -34,7 +34,9 @@ pub fn custom_kinds(analysis: &Analysis) -> String {
         };
         vec![plain(kind), plain(group), judge, resources.to_string(), applications.len().to_string()]
     });
-    r#"<p class="dim">A resource that nothing judges never holds a step back, and never turns its application red. That is harmless for a kind that is only configuration.</p>"#.to_owned()
+    "<p class=\"dim\">A resource that nothing judges never holds a step back, and never turns its application red. \
+     That is harmless for a kind that is only configuration.</p>"
+        .to_owned()
         + &table(&["Kind", "API group", "Judged by", "#Resources", "#Applications"], rows)
 }
 
@@ -77,9 +79,9 @@ pub fn assumptions(analysis: &Analysis) -> String {
         _ => format!("<h3>Cluster {}</h3>{}", plain(name), list(facts)),
     };
     format!(
-        "<p>Each sync is taken to be a first sync, as into a new cluster. What is neither listed here nor shown by \
-         the manifests counts as unknown, and gives a warning at most. Facts are stated with \
-         <code>--cluster</code>, or in <code>synclint.yaml</code>.</p>{}",
+        "<p>Each sync is taken to be a first sync, as into a new cluster. \
+         What is neither listed here nor shown by the manifests counts as unknown, and gives a warning at most. \
+         Facts are stated with <code>--cluster</code>, or in <code>synclint.yaml</code>.</p>{}",
         analysis.assumptions.iter().map(cluster).collect::<String>()
     )
 }

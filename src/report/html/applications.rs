@@ -72,9 +72,8 @@ fn entry<'a>(audit: &Audit<'a>, index: usize, application: &Application<'a>) -> 
         |forecast| statuses(forecast) + &picture::draw(forecast) + &stoppers(audit, forecast),
     );
     format!(
-        r#"<details id="app-{index}" data-facets="{facets}"><summary>{}<span class="title">{}<small>{}</small></span></summary>
-<div class="body">{forecast}{}{}</div></details>
-"#,
+        "<details id=\"app-{index}\" data-facets=\"{facets}\"><summary>{}<span class=\"title\">{}<small>{}</small>\
+         </span></summary>\n<div class=\"body\">{forecast}{}{}</div></details>\n",
         application.badge(),
         plain(&own.name),
         facts.join(" · "),

@@ -43,10 +43,11 @@ fn entry<'a>(audit: &Audit<'a>, index: usize, cause: &FindingGroup<'a>) -> Strin
     let finding = cause.lead;
     let more = if cause.others.is_empty() { String::new() } else { format!(" · and {} more", cause.others.len()) };
     format!(
-        r#"<details id="cause-{index}" data-facets="{facets}"><summary>{badge}<span class="title">{title}<small>{effect} · {application}{more}</small></span></summary>
-<div class="body"><div class="columns"><div><h3>What happens</h3><p>{detail}</p><h3>How to mend it</h3>{mend}</div><div><h3>Where</h3>{source}</div></div>
-<p class="dim">Application {link} · Rule <code>{rule}</code></p>{others}</div></details>
-"#,
+        "<details id=\"cause-{index}\" data-facets=\"{facets}\"><summary>{badge}\
+         <span class=\"title\">{title}<small>{effect} · {application}{more}</small></span></summary>\n\
+         <div class=\"body\"><div class=\"columns\"><div><h3>What happens</h3><p>{detail}</p>\
+         <h3>How to mend it</h3>{mend}</div><div><h3>Where</h3>{source}</div></div>\n\
+         <p class=\"dim\">Application {link} · Rule <code>{rule}</code></p>{others}</div></details>\n",
         facets = audit.facets(cause.findings()),
         badge = severity_badge(finding.severity),
         title = sentence(&finding.title),
@@ -66,8 +67,8 @@ pub fn section(audit: &Audit<'_>) -> String {
         return "<p>No findings.</p>".to_owned();
     }
     format!(
-        "<p class=\"dim\">{} from {}, worst first. Open one for its source and how to mend it.</p><div \
-         class=\"entries\" data-noun=\"causes\">\n{}</div>",
+        "<p class=\"dim\">{} from {}, worst first. Open one for its source and how to mend it.</p>\
+         <div class=\"entries\" data-noun=\"causes\">\n{}</div>",
         count(audit.analysis.findings.len(), "finding"),
         count(audit.causes.len(), "cause"),
         audit.causes.iter().enumerate().map(|(index, cause)| entry(audit, index, cause)).collect::<String>()

@@ -98,7 +98,7 @@ pub fn render(analysis: &Analysis) -> String {
 <style>{STYLE}</style>
 </head>
 <body>
-<nav aria-label="Sections"><div><strong>Argo CD sync audit</strong>{links}<button id="theme" type="button" aria-pressed="false" hidden="">Dark</button></div></nav>
+<nav aria-label="Sections"><div><strong>Argo CD sync audit</strong>{links}{theme}</div></nav>
 <main>
 {opening}{summary}<div>{filters}{findings}{applications}</div>{appendix}</main>
 <footer>Made by synclint {version}, from the manifests alone. No cluster was asked.</footer>
@@ -107,6 +107,7 @@ pub fn render(analysis: &Analysis) -> String {
 </html>
 "#,
         policy = policy(),
+        theme = r#"<button id="theme" type="button" aria-pressed="false" hidden="">Dark</button>"#,
         opening = overview::opening(&audit),
         filters = overview::filters(&audit),
         appendix = appendix.concat(),

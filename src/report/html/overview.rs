@@ -99,8 +99,8 @@ pub fn summary(audit: &Audit<'_>) -> String {
         cells.into_iter().chain(severity_cells(&application.findings)).collect()
     });
     format!(
-        r#"<p class="dim">An error rests on known facts. A warning rests on a fact that is not known, or is a risk. A note is advice.</p>
-<h3>By effect</h3>{}<h3>Applications to look at first</h3>{}"#,
+        "<p class=\"dim\">An error rests on known facts. A warning rests on a fact that is not known, or is a risk. \
+         A note is advice.</p>\n<h3>By effect</h3>{}<h3>Applications to look at first</h3>{}",
         table(&["What happens", "#Applications", "#Errors", "#Warnings", "#Notes"], effects),
         table(&["Application", "First sync", "#Errors", "#Warnings", "#Notes"], worst)
     )
@@ -131,7 +131,9 @@ pub fn filters(audit: &Audit<'_>) -> String {
         ),
     ];
     format!(
-        r#"<form id="filters" role="search" aria-label="Filter findings and applications" autocomplete="off" hidden=""><label>Search<input type="search" name="search" placeholder="Press / to search" aria-keyshortcuts="/"/></label>{}<button type="button" name="clear">Clear</button></form>"#,
+        "<form id=\"filters\" role=\"search\" aria-label=\"Filter findings and applications\" autocomplete=\"off\" \
+         hidden=\"\"><label>Search<input type=\"search\" name=\"search\" placeholder=\"Press / to search\" \
+         aria-keyshortcuts=\"/\"/></label>{}<button type=\"button\" name=\"clear\">Clear</button></form>",
         selects.concat()
     )
 }

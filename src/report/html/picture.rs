@@ -101,7 +101,8 @@ impl<'a> Picture<'a> {
                 &format!(r#"<path class="next" d="M{} {}v{GAP}m-4 -6l4 5l4 -5"/>"#, LEFT + 2 * PADDING, top - GAP);
         }
         self.svg += &format!(
-            r#"<g class="step {class}"><rect x="{LEFT}" y="{top}" width="{}" height="{height}" rx="7"/>{}{}{inner}</g>"#,
+            "<g class=\"step {class}\"><rect x=\"{LEFT}\" y=\"{top}\" width=\"{}\" height=\"{height}\" \
+             rx=\"7\"/>{}{}{inner}</g>",
             RIGHT - LEFT,
             words("heading", LEFT + PADDING, top + HEADING / 2, title, 30),
             words("state end", RIGHT - PADDING, top + HEADING / 2, state, 60),
@@ -208,7 +209,8 @@ pub fn draw(forecast: &Forecast) -> String {
     }
     let height = picture.y + 2 - GAP;
     format!(
-        r#"<div class="picture {}"><svg role="group" aria-label="The steps of the sync" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}">{}{}</svg></div>"#,
+        "<div class=\"picture {}\"><svg role=\"group\" aria-label=\"The steps of the sync\" width=\"{WIDTH}\" \
+         height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\">{}{}</svg></div>",
         picture.tone,
         picture.svg,
         picture.chain()
