@@ -430,3 +430,13 @@ fn a_fix_keeps_owner_and_hard_links_and_spares_what_is_read_only() {
     );
     assert_eq!(owner(), before);
 }
+
+#[test]
+fn a_file_that_is_checked_under_several_names_is_fixed_once() {
+    let sandbox = Sandbox::with(&[("a/app.yaml", &claim(1).replace("\"1\"", "1")), ("b/x", ""), ("c/x", "")]);
+    let path = |name: &str| sandbox.path().join(name);
+    fs::hard_link(path("a/app.yaml"), path("b/app.yaml")).unwrap();
+    std::os::unix::fs::symlink("../a/app.yaml", path("c/app.yaml")).unwrap();
+    let outcome = sandbox.run(&["--fix", "--fail-on=error"]);
+    assert_eq!((outcome.code, sandbox.read("b/app.yaml")), (0, claim(1)), "{outcome:?}");
+}

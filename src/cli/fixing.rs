@@ -1,7 +1,7 @@
 //! `--fix` and `--diff`: tries fixes in memory, keeps those that a new analysis bears out, and writes them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -59,7 +59,7 @@ struct Trials<'a> {
     left: usize,
 }
 
-fn set_text(workspace: &Workspace, path: &std::path::Path, text: Option<String>) {
+fn set_text(workspace: &Workspace, path: &Path, text: Option<String>) {
     workspace.files.replace(path, text);
     workspace.renderer.forget(path);
 }
@@ -185,6 +185,17 @@ pub fn find(
     fixed
 }
 
+fn write_fixed(path: &Path, old: &SourceFile, new: &str) -> Result<(), String> {
+    match (read_file(path, String::new()), old.encode(new)) {
+        // It has been fixed already under another name, through a link.
+        (Ok(now), _) if now.text == new => Ok(()),
+        (Ok(now), Some(bytes)) if now.text == old.text => {
+            write_atomically(path, &bytes).map_err(|error| io_message(&error))
+        }
+        _ => Err("it has changed since it was read".to_owned()),
+    }
+}
+
 impl Fixed {
     fn record(&mut self, trials: &Trials<'_>) {
         let by_file = fix::by_file(trials.replacements(&[]));
@@ -228,16 +239,9 @@ impl Fixed {
     pub fn write(&self, workspace: &Workspace) -> Vec<InputError> {
         let mut errors = Vec::new();
         for (path, (old, new)) in &self.files {
-            let is_as_read = read_file(path, String::new()).is_ok_and(|now| now.text == old.text);
-            let written = match old.encode(new).filter(|_| is_as_read) {
-                Some(bytes) => write_atomically(path, &bytes).map_err(|error| io_message(&error)),
-                None => Err("it has changed since it was read".to_owned()),
-            };
-            errors.extend(
-                written
-                    .err()
-                    .map(|why| InputError::new(format!("cannot fix {}, which is left as it was: {why}", old.path))),
-            );
+            if let Err(why) = write_fixed(path, old, new) {
+                errors.push(InputError::new(format!("cannot fix {}, which is left as it was: {why}", old.path)));
+            }
             set_text(workspace, path, None);
         }
         if errors.is_empty() {
