@@ -132,3 +132,11 @@ fn the_settings_that_init_writes_are_read_whatever_the_names() {
         assert_eq!(outcome.code, 0, "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn init_names_no_preset_that_only_other_settings_define() {
+    let sandbox = Sandbox::with(&[("app.yaml", &secret("a", 1)), ("own.txt", "facts: {presets: [{name: ours}]}")]);
+    let written = sandbox.run(&["init", "--config=own.txt", "--cluster=ours"]);
+    let read = sandbox.run(&["--fail-on=never"]);
+    assert_eq!((written.code, read.code), (0, 0), "{written:?} {read:?}");
+}

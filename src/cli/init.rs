@@ -1,19 +1,18 @@
 //! `synclint init`: a first synclint.yaml, and the facts that are most worth adding to it.
 
 use std::collections::BTreeSet;
-use std::fs::OpenOptions;
-use std::io::Write;
 
 use super::arguments::InputArgs;
 use super::{Exit, output, setup};
 use crate::analyze::{Analysis, Fleet};
 use crate::catalog::Severity;
 use crate::config::{FILE_NAME, Settings};
+use crate::knowledge::Knowledge;
 use crate::manifest::Kind;
 use crate::model::storage::Claim;
 use crate::span::InputError;
 use crate::text::{self, count};
-use crate::vfs::io_message;
+use crate::vfs::{self, io_message};
 use crate::workspace::scripts::ScriptProcess;
 
 const SNAPSHOT_COMMAND: &str =
@@ -43,11 +42,7 @@ pub fn run(arguments: &InputArgs) -> Result<Exit, InputError> {
     let input = workspace.load();
     let analysis = setup::analyzer(&workspace.project, None, &runner).analyze(&input, None);
     let content = settings_text(&input, &workspace.project.settings);
-    let written = OpenOptions::new()
-        .write(true)
-        .create_new(true)
-        .open(&path)
-        .and_then(|mut file| file.write_all(content.as_bytes()));
+    let written = vfs::write_new(&path, content.as_bytes());
     written.map_err(|error| InputError::new(format!("cannot write {name}: {}", io_message(&error))))?;
     analysis.errors.iter().for_each(|error| output::print_note(&format!("warning: {error}")));
     output::write(
@@ -92,7 +87,9 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
         &format!("\"{}\"", settings.version()),
     );
     text += "\n# What the cluster ships with: kind, k3s, minikube, eks, gke, aks, bare-metal, ...\n";
-    text += &given("cluster", settings.flags.cluster.clone(), "eks");
+    // A preset that other settings define would be unknown in these.
+    let preset = settings.flags.cluster.clone().filter(|name| Knowledge::default().preset(name).is_ok());
+    text += &given("cluster", preset, "eks");
     text +=
         &format!("\n# Or the cluster's own word, from:\n#   {SNAPSHOT_COMMAND}\n# snapshot: [cluster-snapshot.yaml]\n");
 

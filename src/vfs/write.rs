@@ -62,6 +62,12 @@ fn why_not_for_found_settings(root: &Path, path: &Path) -> Option<&'static str> 
     }
 }
 
+/// Fails if anything has the name, even a dead link. A write that fails leaves no file.
+pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let _no_signal = temporary::hold_signals();
+    File::create_new(path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path))
+}
+
 /// A file keeps its mode, its owner and its other names. One that is read-only is left alone.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = resolved(path).unwrap_or_else(|_| path.to_owned());
