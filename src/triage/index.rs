@@ -100,8 +100,7 @@ impl<'a> Index<'a> {
 
     /// The groups that cover it.
     pub fn covering(&self, raw: &RawFinding) -> Vec<usize> {
-        let RawFinding { finding, resource_location } = raw;
-        let (resource, places) = (&finding.resource, std::iter::once(finding.location()).chain(resource_location));
+        let (finding, resource, places) = (&raw.finding, &raw.finding.resource, raw.places());
         let paths: Vec<String> =
             places.clone().filter(|_| !self.lengths.is_empty()).map(|place| place.file.full_path()).collect();
         let mut keys = vec![Key::Resource(&finding.application, resource)];

@@ -22,6 +22,13 @@ pub struct RawFinding {
     pub resource_location: Option<Location>,
 }
 
+impl RawFinding {
+    /// Where a comment or a path covers it.
+    fn places(&self) -> impl Iterator<Item = &Location> + Clone {
+        std::iter::once(self.finding.location()).chain(&self.resource_location)
+    }
+}
+
 #[derive(Default)]
 pub struct Triaged {
     pub findings: Vec<Finding>,

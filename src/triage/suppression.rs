@@ -85,6 +85,74 @@ impl Scalars {
     }
 }
 
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() && !matches!(character, '\n' | '\r')
+}
+
+/// Reads the comments of one file, in order.
+struct Comments<'a> {
+    file: &'a Arc<SourceFile>,
+    resources: &'a [&'a Resource],
+    application: &'a str,
+    /// Found when the first suppression is.
+    documents: Option<Vec<Range<usize>>>,
+    scalars: Scalars,
+}
+
+impl Comments<'_> {
+    /// The suppression that the `#` at this offset starts, if it starts one.
+    fn at(&mut self, hash: usize) -> Option<Result<Suppression, InputError>> {
+        let (file, text) = (self.file, &self.file.text);
+        let words = text[hash + 1..].trim_start_matches(' ').strip_prefix(MARKER)?;
+        if !words.trim_start_matches(is_blank).starts_with("ignor") {
+            return None;
+        }
+        let documents = self.documents.get_or_insert_with(|| yaml::documents_of(text));
+        let document = documents.get(documents.partition_point(|document| document.end <= hash))?;
+        let before = |offset: usize| self.resources.partition_point(|own| own.root().range().start < offset);
+        let inside = &self.resources[before(document.start)..before(document.end)];
+        let first_reaching = |offset: usize| inside.get(inside.partition_point(|own| own.root().range().end < offset));
+        if first_reaching(hash + 1).is_some_and(|resource| self.scalars.hold(resource, hash + 1)) {
+            return None;
+        }
+        let line = file.line_range(file.position(hash).line);
+        // In a List, a comment is about the item that it is in, trails or stands above.
+        let item = first_reaching(line.start).filter(|_| inside.len() > 1);
+        let location = Location::new(file, hash..line.end);
+        Some(match parse_comment(&text[text.len() - words.len()..line.end]) {
+            Ok((rules, expires)) => Ok(Suppression {
+                location,
+                scope: Scope::Text(item.map_or(document.clone(), |item| item.root().range())),
+                rules,
+                expires,
+                application: self.application.to_owned(),
+                resource: item.or(inside.first()).map(|resource| resource.resource_name()),
+            }),
+            Err(message) => Err(InputError::at(location, message)),
+        })
+    }
+}
+
+/// The offsets of each `#`. Most of the text needs no search, since the reader knows that it has no comment.
+fn hashes<'a>(text: &'a str, resources: &'a [&Resource]) -> impl Iterator<Item = usize> + 'a {
+    let mut from = 0;
+    let skipped = resources.iter().map(|resource| resource.tree().uncommented()).chain(Some(text.len()..text.len()));
+    skipped.flat_map(move |skipped| {
+        let start = std::mem::replace(&mut from, skipped.end);
+        let searched = text.as_bytes().get(start..skipped.start).unwrap_or_default();
+        memchr::memchr_iter(b'#', searched).map(move |at| start + at)
+    })
+}
+
+fn entry_covers(entry: &config::Suppression, raw: &RawFinding) -> bool {
+    let Finding { resource, application, .. } = &raw.finding;
+    let is_named = |pattern| names_resource(pattern, resource.namespace.as_deref(), &resource.kind, &resource.name);
+    let is_below = |pattern| raw.places().any(|place| covers_path(pattern, &place.file.full_path()));
+    entry.resource.as_deref().is_none_or(is_named)
+        && entry.application.as_deref().is_none_or(|pattern| wildcard_matches(pattern, application))
+        && entry.path.as_deref().is_none_or(is_below)
+}
+
 impl Suppression {
     /// `resources` are those of the file, in order; a template has none.
     pub fn in_comments(
@@ -92,50 +160,8 @@ impl Suppression {
         resources: &[&Resource],
         application: &str,
     ) -> Vec<Result<Self, InputError>> {
-        let text = &file.text;
-        let (mut documents, mut scalars) = (None, Scalars::default());
-        let comment = |hash: usize| {
-            let words = text[hash + 1..]
-                .trim_start_matches(' ')
-                .strip_prefix(MARKER)
-                .filter(|words| words.trim_start().starts_with("ignor"))?;
-            let at = text.len() - words.len() - MARKER.len();
-            let line = file.line_range(file.position(at).line);
-            let documents: &Vec<Range<usize>> = documents.get_or_insert_with(|| yaml::documents_of(text));
-            let document = documents.get(documents.partition_point(|document| document.end <= at))?;
-            let first = resources.partition_point(|resource| resource.root().range().start < document.start);
-            let inside =
-                &resources[first..resources.partition_point(|resource| resource.root().range().start < document.end)];
-            let first_reaching =
-                |offset: usize| inside.get(inside.partition_point(|resource| resource.root().range().end < offset));
-            if first_reaching(at).is_some_and(|resource| scalars.hold(resource, at)) {
-                return None;
-            }
-            // In a List, a comment is about the item that it is in, trails or stands above.
-            let item = first_reaching(line.start).filter(|_| inside.len() > 1);
-            let location = Location::new(file, hash..line.end);
-            Some(match parse_comment(&text[at + MARKER.len()..line.end]) {
-                Ok((rules, expires)) => Ok(Self {
-                    location,
-                    scope: Scope::Text(item.map_or(document.clone(), |item| item.root().range())),
-                    rules,
-                    expires,
-                    application: application.to_owned(),
-                    resource: item.or(inside.first()).map(|resource| resource.resource_name()),
-                }),
-                Err(message) => Err(InputError::at(location, message)),
-            })
-        };
-        // Most of the text needs no search, since the reader knows that it has no comment.
-        let mut from = 0;
-        let skipped =
-            resources.iter().map(|resource| resource.tree().uncommented()).chain(Some(text.len()..text.len()));
-        let searched = skipped.map(|skipped| std::mem::replace(&mut from, skipped.end)..skipped.start);
-        let hashes = searched.flat_map(|range| {
-            memchr::memchr_iter(b'#', text.as_bytes().get(range.clone()).unwrap_or_default())
-                .map(move |at| range.start + at)
-        });
-        hashes.filter_map(comment).take(limits::SUPPRESSIONS + 1).collect()
+        let mut comments = Comments { file, resources, application, documents: None, scalars: Scalars::default() };
+        hashes(&file.text, resources).filter_map(|hash| comments.at(hash)).take(limits::SUPPRESSIONS + 1).collect()
     }
 
     pub fn in_annotation(resource: &Resource, application: &str) -> Option<Result<Self, InputError>> {
@@ -176,28 +202,18 @@ impl Suppression {
         self.expires.is_some_and(|last_day| last_day < today)
     }
 
-    pub(super) fn covers(&self, RawFinding { finding, resource_location }: &RawFinding) -> bool {
-        let mut places = std::iter::once(finding.location()).chain(resource_location);
-        let resource = &finding.resource;
-        self.rules.iter().any(|rule| wildcard_matches(rule, finding.rule))
-            && match &self.scope {
-                Scope::Text(range) => {
-                    places.any(|place| place.file.path == self.location.file.path && range.contains(&place.range.start))
-                }
-                Scope::Resource => self.application == finding.application && self.resource.as_ref() == Some(resource),
-                Scope::Settings(entry) => {
-                    entry.resource.as_ref().is_none_or(|pattern| {
-                        names_resource(pattern, resource.namespace.as_deref(), &resource.kind, &resource.name)
-                    }) && entry
-                        .application
-                        .as_ref()
-                        .is_none_or(|pattern| wildcard_matches(pattern, &finding.application))
-                        && entry
-                            .path
-                            .as_ref()
-                            .is_none_or(|pattern| places.any(|place| covers_path(pattern, &place.file.full_path())))
-                }
-            }
+    pub(super) fn covers(&self, raw: &RawFinding) -> bool {
+        let Finding { rule, resource, application, .. } = &raw.finding;
+        if !self.rules.iter().any(|pattern| wildcard_matches(pattern, rule)) {
+            return false;
+        }
+        match &self.scope {
+            Scope::Text(range) => raw
+                .places()
+                .any(|place| place.file.path == self.location.file.path && range.contains(&place.range.start)),
+            Scope::Resource => self.application == *application && self.resource.as_ref() == Some(resource),
+            Scope::Settings(entry) => entry_covers(entry, raw),
+        }
     }
 
     pub(super) fn unused(&self, today: Date) -> Finding {
