@@ -5,15 +5,18 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::analyze::{Analyzer, Fleet};
+use crate::argo::application_set::{self, Checkout, Clusters, Entry, Inputs};
+use crate::argo::budget::Budget;
+use crate::argo::go_template::{self, Scope, Template};
 use crate::config::Settings;
 use crate::fleet::Application;
 use crate::health::lua::{Run, Script, ScriptResult, ScriptRunner};
 use crate::manifest::ManifestFile;
 use crate::report::plan::PlanFormat;
 use crate::report::{Format, Style};
-use crate::span::{Origin, SourceFile};
+use crate::span::{InputError, Origin, SourceFile};
 use crate::triage::Triage;
-use crate::{fix, yaml};
+use crate::{fix, limits, yaml};
 
 /// Lua needs a process of its own to be stopped, so the fuzzer reads scripts and does not run them.
 struct Unrun;
@@ -64,5 +67,62 @@ pub fn analysis(bytes: &[u8]) {
     }
     for format in [PlanFormat::Human, PlanFormat::Mermaid] {
         format.render(&analysis, false, Style::PLAIN);
+    }
+}
+
+/// A repository in which each folder holds a folder and a file, three levels deep. Every file is the input.
+struct Uniform {
+    file: Arc<SourceFile>,
+    clusters: Clusters,
+    settings: Settings,
+}
+
+impl Inputs for Uniform {
+    fn checkouts(&self, _: &str, _: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
+        Ok(vec![Box::new(self)])
+    }
+
+    fn clusters(&self) -> &Clusters {
+        &self.clusters
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    fn has_new_globbing(&self) -> bool {
+        false
+    }
+}
+
+impl Checkout for &Uniform {
+    fn entries(&self, folder: &str, prefix: &str) -> Vec<Entry> {
+        let entries = [("apps", folder.len() < 12), ("config.yaml", false)].into_iter();
+        let fitting = entries.filter(|(name, _)| name.starts_with(prefix));
+        fitting.map(|(name, is_folder)| Entry { name: name.to_owned(), is_folder }).collect()
+    }
+
+    fn text(&self, _: &str) -> Result<Arc<SourceFile>, InputError> {
+        Ok(Arc::clone(&self.file))
+    }
+
+    fn is_certain(&self) -> bool {
+        true
+    }
+}
+
+/// The input as one Go template, and as manifests whose sets are expanded.
+pub fn sets(bytes: &[u8]) {
+    let file = file(bytes);
+    let data = serde_json::json!({"s": "Hello", "n": 3, "null": null, "l": ["b", "a"], "m": {"b": {"c": 1}}});
+    if let Ok(template) = Template::parse(&file.text) {
+        _ = go_template::evaluate(&template, &go_template::Value::from_json(&data), &mut Scope::default());
+    }
+    let resources = ManifestFile::read(Arc::clone(&file)).resources;
+    let clusters = Clusters::new(&[], resources.iter().map(|resource| (&**resource, false)));
+    let (inputs, budget) =
+        (Uniform { file, clusters, settings: Settings::default() }, Budget::new(limits::GENERATED_BYTES));
+    for set in &resources {
+        application_set::expand(&inputs, set, &budget);
     }
 }

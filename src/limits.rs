@@ -21,6 +21,14 @@ pub const APPLICATIONS: usize = 20_000;
 pub const DEPLOYED_OBJECTS: usize = 2_000_000;
 /// What all ApplicationSets together may make of their parameters and templates.
 pub const GENERATED_BYTES: usize = 128 << 20;
+/// One string of an ApplicationSet that holds a Go template. etcd takes no object much larger.
+pub const TEMPLATE_TEXT_BYTES: usize = 1 << 20;
+/// What the templates of one generated Application may read and make. A step counts as some bytes.
+pub const TEMPLATE_BYTES: usize = 32 << 20;
+/// Blocks, parentheses and calls of templates within each other. An `else if` is a level; gotmpl refuses 100.
+pub const TEMPLATE_NESTING: usize = 90;
+/// Errors of one ApplicationSet, and as many gaps. Any one of them tells that the set needs a look.
+pub const SET_FAILURES: usize = 20;
 /// In one run, whether or not they are reported. A baseline of so many is within [`NODES_PER_DOCUMENT`].
 pub const FINDINGS: usize = 250_000;
 /// Findings quote the input, so a few can be large.
@@ -31,7 +39,7 @@ pub const SUPPRESSIONS: usize = 250_000;
 pub const LISTED_ERRORS: usize = 10_000;
 /// Kubernetes takes no name this long. One that is longer is cut, since every finding repeats it.
 pub const NAME_CHARACTERS: usize = 1000;
-/// Generations of app-of-apps, and of generators inside generators.
+/// Generations of app-of-apps.
 pub const APPLICATION_DEPTH: usize = 20;
 /// Argo CD gives a health check as long.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);

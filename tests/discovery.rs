@@ -20,20 +20,6 @@ fn with_config_maps(definitions: &str, paths: &[&str]) -> Sandbox {
     sandbox
 }
 
-/// A repository with the folders `apps/blog`, `apps/shop` and `apps/wiki`, and one ApplicationSet.
-fn with_set(spec: &str, name: &str, path: &str) -> Sandbox {
-    let source = source(&format!("path: '{path}'"));
-    let set = format!(
-        "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata:\n  name: set\nspec: {{{spec}, template: \
-         {{metadata: {{name: '{name}'}}, spec: {{destination: {{{HERE}}}, source: {source}}}}}}}\n"
-    );
-    with_config_maps(&set, &["apps/blog/blog.yaml", "apps/shop/shop.yaml", "apps/wiki/wiki.yaml"])
-}
-
-fn generated(sandbox: &Sandbox) -> Vec<String> {
-    coverage(&sandbox.check(&[])).into_iter().filter(|line| line != "argocd full").collect()
-}
-
 /// `platform` holds one file and runs here; `shop` holds another and runs at `destination`.
 fn two_applications(platform: &str, shop: &str, destination: &str) -> Sandbox {
     let definitions = application("platform", "path: platform")
@@ -104,72 +90,6 @@ fn what_cannot_be_followed_is_a_gap_with_its_reason() {
     assert_gap(&outcome, "remote", "none", "the chart redis is remote");
     assert_gap(&outcome, "jsonnet", "partial", "Jsonnet");
     assert_eq!(outcome.code, 0);
-}
-
-#[test]
-fn a_list_generator_fills_both_styles_of_template() {
-    let list = "generators: [{list: {elements: [{app: shop, tier: {name: Web}}, {app: blog, tier: {name: Text}}]}}]";
-    assert_eq!(generated(&with_set(list, "{{app}}", "apps/{{ app }}")), ["blog full", "shop full"]);
-    let go = with_set(&format!("goTemplate: true, {list}"), "{{.app}}-{{ .tier.name | lower }}", "apps/{{.app}}");
-    assert_eq!(generated(&go), ["blog-text full", "shop-web full"]);
-    assert_eq!(objects(&go), ["blog", "shop"]);
-}
-
-#[test]
-fn a_template_that_is_more_than_substitution_is_a_gap() {
-    let spec = "goTemplate: true, generators: [{list: {elements: [{app: shop}]}}]";
-    let sandbox = with_set(spec, "{{.app}}", "apps/{{ if .app }}shop{{ end }}");
-    assert_gap(&sandbox.check(&[]), "shop", "none", "more than substitution");
-    assert_eq!(objects(&sandbox), ["blog", "shop", "wiki"], "what is deployed is not known, so all is checked");
-}
-
-#[test]
-fn the_git_generator_finds_directories() {
-    let git = "generators: [{git: {directories: [{path: apps/*}, {path: apps/wiki, exclude: true}]}}]";
-    let plain = with_set(git, "{{path[0]}}-{{path.basename}}", "{{path}}");
-    plain.write("apps/shop/deeper/deeper.yaml", config_map("deeper"));
-    assert_eq!(generated(&plain), ["apps-blog full", "apps-shop full"]);
-    let go = with_set(&format!("goTemplate: true, {git}"), "{{index .path.segments 1}}", "{{.path.path}}");
-    assert_eq!(generated(&go), ["blog full", "shop full"]);
-}
-
-#[test]
-fn the_git_generator_reads_files() {
-    let sandbox = with_set(
-        "generators: [{git: {files: [{path: 'teams/**/config.*'}]}}]",
-        "{{path.basename}}-{{app.name}}",
-        "apps/{{app.name}}",
-    );
-    sandbox.write("teams/red/config.json", r#"{"app": {"name": "shop"}}"#);
-    sandbox.write("teams/eu/blue/config.yaml", "- app: {name: blog}\n- app: {name: wiki}\n");
-    assert_eq!(generated(&sandbox), ["blue-blog full", "blue-wiki full", "red-shop full"]);
-}
-
-#[test]
-fn a_matrix_multiplies_and_its_second_generator_sees_the_first() {
-    let matrix = "generators: [{matrix: {generators: [{list: {elements: [{env: dev, only: '*o*'}, {env: prod, only: \
-        shop}]}}, {git: {directories: [{path: 'apps/{{only}}'}]}}]}}]";
-    let sandbox = with_set(matrix, "{{env}}-{{path.basename}}", "{{path}}");
-    assert_eq!(generated(&sandbox), ["dev-blog full", "dev-shop full", "prod-shop full"]);
-}
-
-#[test]
-fn a_merge_overrides_by_key_and_adds_nothing() {
-    let merge = "generators: [{merge: {mergeKeys: [env], generators: [{list: {elements: [{env: dev, app: shop}, \
-        {env: prod, app: shop}]}}, {list: {elements: [{env: prod, app: blog}, {env: qa, app: wiki}]}}]}}]";
-    assert_eq!(generated(&with_set(merge, "{{env}}-{{app}}", "apps/{{app}}")), ["dev-shop full", "prod-blog full"]);
-}
-
-#[test]
-fn the_cluster_generator_takes_its_clusters_from_the_settings() {
-    let clusters = "generators: [{clusters: {selector: {matchLabels: {env: prod}}, values: {app: shop}}}]";
-    let sandbox = with_set(clusters, "{{name}}-{{metadata.labels.env}}", "apps/{{values.app}}");
-    assert_gap(&sandbox.check(&[]), "ApplicationSet/set", "none", "needs `clusters`");
-    sandbox.write(
-        "synclint.yaml",
-        "clusters:\n  - {name: east, labels: {env: prod}}\n  - {name: lab, labels: {env: dev}}\n",
-    );
-    assert_eq!(generated(&sandbox), ["east-prod full"]);
 }
 
 #[test]
@@ -319,25 +239,6 @@ fn init_overwrites_nothing() {
     let outcome = sandbox.run(&["init"]);
     assert!(outcome.code == 2 && outcome.says("exists already"), "{outcome:?}");
     assert_eq!(sandbox.read("synclint.yaml"), "cluster: kind\n");
-}
-
-#[test]
-fn a_set_that_generates_too_much_is_refused_by_name() {
-    let list = |key: &str, length: usize, value: &str| {
-        let elements: Vec<String> = (0..length).map(|index| format!("{{{key}: {value}x{index}}}")).collect();
-        format!("{{list: {{elements: [{}]}}}}", elements.join(", "))
-    };
-    let matrix = |one: &str, other: &str| format!("{{matrix: {{generators: [{one}, {other}]}}}}");
-    let (long, one) = ("x".repeat(1 << 20), list("a", 1, ""));
-    for (generator, path, limit) in [
-        (matrix(&list("a", 150, ""), &list("b", 150, "")), String::new(), "20000 applications"),
-        ((0..22).fold(one.clone(), |inner, _| matrix(&one, &inner)), String::new(), "nested past the limit of 20"),
-        (matrix(&list("a", 1, &long), &list("b", 200, "")), String::new(), "128 MiB"),
-        (list("a", 1, &long), "{{a}}".repeat(200), "128 MiB"),
-    ] {
-        let outcome = with_set(&format!("generators: [{generator}]"), "app", &path).run(&["--format", "short"]);
-        assert!(outcome.code == 2 && outcome.says(limit), "{limit}: {outcome:?}");
-    }
 }
 
 #[test]

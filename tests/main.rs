@@ -9,6 +9,7 @@ mod gitops;
 mod hostile;
 
 mod adopting;
+mod application_sets;
 mod cases;
 mod command_line;
 mod discovery;

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::yaml::Node;
+
 /// A later map's entries replace an earlier one's, at any depth.
 pub fn merge(into: &mut Value, from: &Value) {
     match (into, from) {
@@ -37,4 +39,16 @@ pub fn weight(value: &Value) -> usize {
             Value::Object(fields) => fields.iter().map(|(key, field)| key.len() + weight(field)).sum(),
             _ => 0,
         }
+}
+
+/// The same for a node with its aliases expanded. The count stops once it is past `most`.
+pub fn weight_of_node(node: Node<'_>, most: usize) -> usize {
+    let mut sum = size_of::<Value>() + node.str().map_or(0, |text| text.len());
+    for child in node.items().chain(node.pairs().flat_map(<[Node<'_>; 2]>::from)) {
+        if sum > most {
+            break;
+        }
+        sum += weight_of_node(child, most - sum);
+    }
+    sum
 }

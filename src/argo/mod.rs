@@ -3,6 +3,7 @@
 pub mod application;
 pub mod application_set;
 pub mod budget;
+pub mod go_template;
 pub mod json;
 mod render_error;
 pub mod source;

@@ -36,6 +36,8 @@ pub struct Settings {
     pub everywhere: ClusterFacts,
     /// Clusters that differ. What one leaves out comes from the top level.
     pub clusters: Vec<ClusterSettings>,
+    /// The elements of those generators of ApplicationSets that need a server.
+    pub generators: Vec<GeneratorElements>,
     /// Files that hold health customizations: argocd-cm, a patch of it, or chart values.
     pub health_checks: Vec<String>,
     /// Workloads that must count in health, as Kind/name or namespace/Kind/name.
@@ -108,6 +110,25 @@ pub struct ClusterSettings {
     pub applications: Vec<String>,
     #[serde(flatten)]
     pub facts: ClusterFacts,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct GeneratorElements {
+    /// The name of the set, or a pattern.
+    pub application_set: String,
+    pub generator: RemoteGenerator,
+    /// The parameters of each element, as the generator would give them.
+    pub elements: Vec<serde_json::Map<String, serde_json::Value>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum RemoteGenerator {
+    PullRequest,
+    ScmProvider,
+    Plugin,
+    ClusterDecisionResource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

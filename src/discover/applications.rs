@@ -24,7 +24,7 @@ pub(super) fn add_all(scope: &Scope<'_>, layout: &Layout<'_>, fleet: &mut Fleet)
     scope.renderer.learn_api_versions(&fleet.given);
     let candidates = candidates(scope, layout, &mut fleet.stats);
     let (mut roots, unrendered) = find_roots(scope, layout, &candidates);
-    let is_complete = roots::add_children(scope, &mut roots, &mut fleet.errors);
+    let is_complete = roots::add_children(scope, layout, &mut roots, fleet);
     let mut roots = roots::outermost(roots);
     roots::mark_environments(&mut roots);
     add_children(scope, &roots, fleet);

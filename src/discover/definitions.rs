@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::scope::Scope;
+use super::set_inputs::SetInputs;
 use crate::argo::application_set::{self, Failure, Generated};
 use crate::argo::budget::Budget;
 use crate::fleet::Gap;
@@ -14,6 +14,11 @@ use crate::{argo, fleet};
 
 pub(super) fn defines_applications(resource: &Resource) -> bool {
     matches!(resource.kind, Kind::Application | Kind::ApplicationSet)
+}
+
+/// Such a set is expanded last, since any other Application may bring a cluster's Secret.
+pub(super) fn waits_for_clusters(resource: &Resource) -> bool {
+    resource.kind == Kind::ApplicationSet && application_set::uses_clusters(resource)
 }
 
 pub(super) struct Definition {
@@ -42,37 +47,42 @@ pub(super) struct Defined {
 }
 
 impl Defined {
-    pub fn by(scope: &Scope<'_>, owner: &fleet::Application, budget: &Budget) -> Self {
+    /// By the sets that wait for clusters, or by all else.
+    pub fn by(inputs: &SetInputs<'_>, owner: &fleet::Application, waiting: bool, budget: &Budget) -> Self {
         let mut defined = Self::default();
-        for resource in owner.resources.iter().filter(|resource| defines_applications(resource)) {
+        let is_due = |resource: &Resource| defines_applications(resource) && waits_for_clusters(resource) == waiting;
+        for resource in owner.resources.iter().filter(|resource| is_due(resource)) {
             let file = resource.tree().file.disk_path();
             let defined_in = file.map_or_else(|| PathBuf::from(&owner.path), |path| parent(path).to_owned());
             if resource.kind == Kind::Application {
                 let application = argo::Application::written(resource);
                 defined.definitions.push(Definition { application, defined_in, gaps: Vec::new() });
             } else {
-                defined.add_set(scope, resource, defined_in, budget);
+                defined.add_set(inputs, resource, defined_in, budget);
             }
         }
         defined
     }
 
-    fn add_set(&mut self, scope: &Scope<'_>, set: &Arc<Resource>, defined_in: PathBuf, budget: &Budget) {
-        let (generated, failures) = application_set::expand(scope, set, budget);
+    fn add_set(&mut self, inputs: &SetInputs<'_>, set: &Arc<Resource>, defined_in: PathBuf, budget: &Budget) {
+        let (generated, failures) = application_set::expand(inputs, set, budget);
         tracing::info!("{set} generates {}", crate::text::count(generated.len(), "Application"));
-        self.may_be_more |= !failures.is_empty() || generated.iter().any(|generated| !generated.gaps.is_empty());
-        self.definitions.extend(generated.into_iter().map(|Generated { application, gaps }| Definition {
+        self.may_be_more |= !failures.is_empty() || generated.iter().any(|generated| generated.is_guess);
+        self.definitions.extend(generated.into_iter().map(|Generated { application, gaps, .. }| Definition {
             application: argo::Application::generated(set, &application),
             defined_in: defined_in.clone(),
             gaps: gaps.into_iter().map(Gap::Generator).collect(),
         }));
         let mut gaps = Vec::new();
         for failure in failures {
-            if let Failure::PastLimit(why) = &failure {
-                self.errors.push(InputError::at(set.location(), format!("{set} is refused: {why}")));
-            }
-            let (Failure::Unknown(why) | Failure::PastLimit(why)) = failure;
-            gaps.push(Gap::Generator(why));
+            gaps.push(Gap::Generator(match failure {
+                Failure::PastLimit(why) => {
+                    self.errors.push(InputError::at(set.location(), format!("{set} is refused: {why}")));
+                    why
+                }
+                Failure::Unknown(why) => why,
+                Failure::Invalid(error) => error.fault.to_string(),
+            }));
         }
         if !gaps.is_empty() {
             self.definitions.push(Definition { application: argo::Application::unexpanded(set), defined_in, gaps });

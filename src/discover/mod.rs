@@ -2,6 +2,7 @@
 
 mod applications;
 mod candidates;
+mod clusters;
 mod definitions;
 mod follow;
 mod grouping;

@@ -7,11 +7,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::{Defined, Definition, defines_applications};
+use super::clusters::ClusterSecrets;
+use super::definitions::{Defined, Definition, defines_applications, waits_for_clusters};
 use super::follow::follow;
+use super::layout::Layout;
 use super::loaded::Loaded;
 use super::scope::Scope;
+use super::set_inputs::{SetInputs, has_new_globbing};
+use crate::argo::application_set::Clusters;
 use crate::argo::budget::Budget;
+use crate::fleet::Fleet;
 use crate::limits;
 use crate::span::InputError;
 
@@ -75,17 +80,21 @@ struct Descent<'a> {
     environments: FxHashMap<PathBuf, String>,
     seen: FxHashSet<(usize, Arc<str>)>,
     followed: FxHashMap<Arc<str>, Arc<Loaded>>,
+    secrets: ClusterSecrets,
+    has_new_globbing: bool,
     bytes: Budget,
     objects: Budget,
     is_complete: bool,
 }
 
 /// Gives each root its children, and tells whether all Applications are known.
-pub(super) fn add_children(scope: &Scope<'_>, roots: &mut [RootApp], errors: &mut Vec<InputError>) -> bool {
+pub(super) fn add_children(scope: &Scope<'_>, layout: &Layout<'_>, roots: &mut [RootApp], fleet: &mut Fleet) -> bool {
     let environment = |root: &RootApp| Some((root.loaded.sources.last()?.clone(), root.environment.clone()?));
     let mut descent = Descent {
         scope,
-        errors,
+        errors: &mut fleet.errors,
+        secrets: ClusterSecrets::new(scope, layout, &fleet.given),
+        has_new_globbing: has_new_globbing(layout, &fleet.given),
         environments: roots.iter().filter_map(environment).collect(),
         seen: FxHashSet::default(),
         followed: FxHashMap::default(),
@@ -104,15 +113,26 @@ impl Descent<'_> {
             environment: root.environment.clone(),
         };
         let mut parents: Vec<Parent> = roots.iter().enumerate().map(as_parent).collect();
+        let mut waiting = Vec::new();
         for _ in 0..limits::APPLICATION_DEPTH {
-            let generation = self.defined_by(&parents)?;
+            let mut generation = self.defined_by(&parents, None)?;
+            for parent in parents {
+                self.secrets.add_deployed(parent.root, &parent.loaded);
+                if parent.loaded.application.resources.iter().any(|resource| waits_for_clusters(resource)) {
+                    waiting.push(parent);
+                }
+            }
+            if generation.is_empty() && !waiting.is_empty() {
+                let clusters = self.secrets.by_root(self.scope, &waiting.iter().map(|parent| parent.root).collect());
+                generation = self.defined_by(&std::mem::take(&mut waiting), Some(&clusters))?;
+            }
             if generation.is_empty() {
                 return Ok(());
             }
             self.follow_all(&generation)?;
             parents = generation.into_iter().filter_map(|pending| self.attach(pending, roots)).collect();
         }
-        let mut last = parents.iter().flat_map(|parent| &parent.loaded.application.resources);
+        let mut last = parents.iter().chain(&waiting).flat_map(|parent| &parent.loaded.application.resources);
         if last.any(|resource| defines_applications(resource)) {
             let limit = format!("{} generations", limits::APPLICATION_DEPTH);
             self.errors.push(past_limit("Applications are nested", limit));
@@ -120,9 +140,17 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Without those that their root has led to before.
-    fn defined_by(&mut self, parents: &[Parent]) -> Result<Vec<Pending>, InputError> {
-        let define = |parent: &Parent| Defined::by(self.scope, &parent.loaded.application, &self.bytes);
+    /// Without those that their root has led to before. With each root's clusters, by the sets that waited for them.
+    fn defined_by(
+        &mut self,
+        parents: &[Parent],
+        clusters: Option<&FxHashMap<usize, Arc<Clusters>>>,
+    ) -> Result<Vec<Pending>, InputError> {
+        let define = |parent: &Parent| {
+            let own = clusters.and_then(|clusters| clusters.get(&parent.root).cloned()).unwrap_or_default();
+            let inputs = SetInputs { scope: self.scope, clusters: &own, has_new_globbing: self.has_new_globbing };
+            Defined::by(&inputs, &parent.loaded.application, clusters.is_some(), &self.bytes)
+        };
         let defined: Vec<Defined> = parents.par_iter().map(define).collect();
         if self.bytes.is_exceeded() {
             let limit = format!("{} MiB", limits::GENERATED_BYTES >> 20);

@@ -3,20 +3,48 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layout::Layout;
 use super::scope::Scope;
-use crate::argo::application_set::{Checkout, Entry, Inputs};
-use crate::config::ClusterSettings;
+use crate::argo::application_set::{Checkout, Clusters, Entry, Inputs, enables_new_globbing};
+use crate::config::Settings;
+use crate::fleet::ContextObjects;
+use crate::manifest::Kind;
 use crate::span::{InputError, SourceFile};
 use crate::vfs::paths::file_name;
 use crate::vfs::{FileType, Files};
 
-impl Inputs for Scope<'_> {
-    fn checkouts(&self, _repo_url: &str, _revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
-        Ok(self.sources.bases().map(|root| Box::new(Folder { files: self.files, root }) as Box<dyn Checkout>).collect())
+pub(super) struct SetInputs<'a> {
+    pub scope: &'a Scope<'a>,
+    pub clusters: &'a Clusters,
+    pub has_new_globbing: bool,
+}
+
+pub(super) fn has_new_globbing(layout: &Layout<'_>, given: &ContextObjects) -> bool {
+    let manifests = || layout.manifests.iter().map(|(_, manifest)| manifest);
+    let resources = manifests().flat_map(|manifest| &manifest.resources).chain(&given.context).chain(&given.snapshot);
+    let parameters =
+        resources.filter(|resource| resource.kind == Kind::ConfigMap && resource.name == "argocd-cmd-params-cm");
+    let values = manifests().flat_map(|manifest| &manifest.others).map(|tree| tree.root());
+    parameters.map(|resource| resource.root()).chain(values).any(enables_new_globbing)
+}
+
+impl Inputs for SetInputs<'_> {
+    fn checkouts(&self, repo_url: &str, _revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
+        let Scope { files, sources, .. } = self.scope;
+        let is_certain = sources.is_this_repository(repo_url);
+        Ok(sources.bases().map(|root| Box::new(Folder { files, root, is_certain }) as Box<dyn Checkout>).collect())
     }
 
-    fn clusters(&self) -> &[ClusterSettings] {
-        &self.settings.clusters
+    fn clusters(&self) -> &Clusters {
+        self.clusters
+    }
+
+    fn settings(&self) -> &Settings {
+        self.scope.settings
+    }
+
+    fn has_new_globbing(&self) -> bool {
+        self.has_new_globbing
     }
 }
 
@@ -24,6 +52,7 @@ impl Inputs for Scope<'_> {
 struct Folder<'a> {
     files: &'a Files,
     root: &'a Path,
+    is_certain: bool,
 }
 
 impl Checkout for Folder<'_> {
@@ -42,5 +71,9 @@ impl Checkout for Folder<'_> {
     fn text(&self, path: &str) -> Result<Arc<SourceFile>, InputError> {
         let refused = |_| InputError::new(format!("{path} is no file in the repository, and is refused"));
         self.files.text(&self.files.reach_file(&self.root.join(path)).map_err(refused)?)
+    }
+
+    fn is_certain(&self) -> bool {
+        self.is_certain
     }
 }

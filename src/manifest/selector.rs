@@ -37,6 +37,14 @@ impl Selector {
         )
     }
 
+    /// `None` if Kubernetes would refuse it.
+    pub fn of_json(selector: &serde_json::Value) -> Option<Self> {
+        let written = serde_json::from_value::<Option<LabelSelector>>(selector.clone()).ok()?.unwrap_or_default();
+        let selector =
+            Self::from_parts(written.match_labels.unwrap_or_default(), written.match_expressions.unwrap_or_default());
+        selector.parsed.is_some().then_some(selector)
+    }
+
     /// From a plain map of labels, as a Service has.
     pub fn exactly(map: Node<'_>) -> Self {
         Self::from_parts(labels(map), Vec::new())

@@ -61,7 +61,7 @@ impl ChartCopy<'_, '_> {
                 match self.local_dependency(chart, dependency)? {
                     Some((folder, FileType::Folder)) => self.add(
                         &folder,
-                        &to.join("charts").join(crate::argo::application_set::normalized(name)),
+                        &to.join("charts").join(crate::argo::go_template::normalized(name)),
                         format!("{prefix}charts/{key}/"),
                         &own_values,
                     )?,

@@ -10,7 +10,7 @@ use super::outcome::Notes;
 use super::staging::StagingDir;
 use super::tool::Context;
 use super::{tool, values};
-use crate::argo::application_set::normalized;
+use crate::argo::go_template::normalized;
 use crate::argo::json::{items, merge, text};
 use crate::argo::{RenderError, Tool};
 use crate::fleet::Gap;

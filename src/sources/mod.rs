@@ -46,7 +46,7 @@ impl Sources<'_> {
         std::iter::once(root).chain(named.filter(move |folder| folder.starts_with(root) && *folder != root))
     }
 
-    fn is_this_repository(&self, url: &str) -> bool {
+    pub fn is_this_repository(&self, url: &str) -> bool {
         let repository = &self.files.repository;
         let ask = || if repository.is_git { git::remotes(&repository.root) } else { Vec::new() };
         let mut remotes = self.clones.remotes.get_or_init(ask).iter().map(|url| repository_name(url)).peekable();

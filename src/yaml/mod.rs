@@ -19,6 +19,7 @@ mod write;
 pub use node::{Entry, Node, Segment};
 pub use stream::{Document, documents_of, read, read_one, readable};
 pub use tree::Tree;
+pub use typing::typed;
 pub use write::write;
 
 /// Why a document could not be read, and the byte at which that showed.

@@ -38,7 +38,7 @@ pub(super) fn resolve(text: &str) -> Scalar<'_> {
 
 /// The value of `text` if it is anything but a string.
 #[inline]
-pub(super) fn typed(text: &str) -> Option<Scalar<'static>> {
+pub fn typed(text: &str) -> Option<Scalar<'static>> {
     match text.as_bytes().first() {
         None => Some(Scalar::Null),
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text),

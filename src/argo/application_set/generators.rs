@@ -1,318 +1,270 @@
-//! Expands an ApplicationSet into Applications, as far as that can be done offline.
+//! Gives the elements of a set's generators.
 //!
 //! Mirrors `applicationset/generators` of Argo CD 3.6.
 
-use glob::{MatchOptions, Pattern};
-use kube_core::SelectorExt;
-use serde_json::{Value, json};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
-use super::inputs::{Checkout, Inputs};
-use super::substitution::{Parameters, look_up, normalized};
-use crate::argo::IN_CLUSTER;
-use crate::argo::budget::Budget;
-use crate::argo::json::{items, merge, text, text_of, weight};
-use crate::limits;
-use crate::manifest::Resource;
-use crate::manifest::selector::Labels;
-use crate::span::SourceFile;
+use serde_json::Value as Json;
 
-pub struct Generated {
-    /// With `metadata` and `spec`, as an Application has them.
-    pub application: Value,
-    pub gaps: Vec<String>,
+use super::element::{Element, Field, MayLack, json_of, map_of, spend};
+use super::failure::{Failure, Failures, Fault};
+use super::inputs::Inputs;
+use super::substitution::{Filler, Templates};
+use super::{clusters, combining, git};
+use crate::argo::go_template::{Map, MapType, Value};
+use crate::argo::json::{text_of, weight};
+use crate::config::RemoteGenerator;
+use crate::manifest::selector::Selector;
+use crate::span::{Location, SourceFile};
+use crate::{text, yaml};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Generator {
+    List,
+    Git,
+    Clusters,
+    Matrix,
+    Merge,
+    Remote(RemoteGenerator),
 }
 
-fn selects(selector: &Value, labels: impl Fn(&str) -> Option<String>) -> bool {
-    let keys = selector["matchLabels"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, _)| key.as_str())
-        .chain(items(&selector["matchExpressions"]).iter().map(|expression| text(&expression["key"])));
-    let labels: Labels = keys.filter_map(|key| Some((key.to_owned(), labels(key)?))).collect();
-    let parsed =
-        serde_json::from_value::<k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector>(selector.clone()).ok();
-    parsed
-        .and_then(|selector| kube_core::Selector::try_from(selector).ok())
-        .is_none_or(|selector| selector.matches(&labels))
-}
+const GENERATORS: [(&str, Generator); 9] = [
+    ("list", Generator::List),
+    ("clusters", Generator::Clusters),
+    ("git", Generator::Git),
+    ("scmProvider", Generator::Remote(RemoteGenerator::ScmProvider)),
+    ("clusterDecisionResource", Generator::Remote(RemoteGenerator::ClusterDecisionResource)),
+    ("pullRequest", Generator::Remote(RemoteGenerator::PullRequest)),
+    ("matrix", Generator::Matrix),
+    ("merge", Generator::Merge),
+    ("plugin", Generator::Remote(RemoteGenerator::Plugin)),
+];
 
-/// Why a generator gave no applications.
-pub enum Failure {
-    Unknown(String),
-    PastLimit(String),
-}
+type Elements = Result<Vec<Element>, Failure>;
 
-impl From<String> for Failure {
-    fn from(why: String) -> Self {
-        Self::Unknown(why)
-    }
-}
-
-struct Generators<'a> {
+pub(super) struct Generators<'a> {
     inputs: &'a dyn Inputs,
-    go_template: bool,
-    budget: &'a Budget,
+    set_name: &'a str,
+    templates: &'a Templates<'a>,
+    failures: &'a Failures,
+    /// For each generator, what to say if it never matches. In a matrix it runs many times, and once is enough.
+    unmatched: RefCell<BTreeMap<Location, Option<Failure>>>,
+    /// What only overrides in a merge need not match.
+    is_overriding: Cell<bool>,
 }
 
-/// The applications of a set, and why any of its generators gave none. Past the budget, both are incomplete.
-pub fn expand(inputs: &dyn Inputs, set: &Resource, budget: &Budget) -> (Vec<Generated>, Vec<Failure>) {
-    let spec = set.spec().to_json();
-    let generators = Generators { inputs, go_template: spec["goTemplate"] == true, budget };
-    let (mut generated, mut failures) = (Vec::new(), Vec::new());
-    for generator in items(&spec["generators"]).iter().take_while(|_| generators.affords(&spec["template"])) {
-        let mut template = spec["template"].clone();
-        for own in
-            generator.as_object().into_iter().flatten().map(|(_, body)| &body["template"]).filter(|own| own.is_object())
-        {
-            merge(&mut template, &without_blanks(own));
-        }
-        let wanted = json!({"metadata": {"name": template["metadata"]["name"]}, "spec": template["spec"]});
-        let patch = &spec["templatePatch"];
-        match generators.parameters(generator, 0) {
-            Ok(sets) => generated.extend(
-                sets.iter()
-                    .take(limits::APPLICATIONS + 1 - generated.len().min(limits::APPLICATIONS))
-                    .take_while(|_| generators.affords(&wanted) && generators.affords(patch))
-                    .map(|values| generators.generate(&wanted, patch, values)),
-            ),
-            Err(failure) => failures.push(failure),
-        }
-    }
-    (generated, failures)
-}
-
-/// A generator's own template must spell out required fields, and leaves them empty.
-fn without_blanks(value: &Value) -> Value {
-    match value {
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(_, field)| *field != "" && !field.is_null())
-            .map(|(key, field)| (key.clone(), without_blanks(field)))
-            .collect(),
-        other => other.clone(),
-    }
-}
-
-fn literal_start(pattern: &str) -> &str {
-    pattern.split(['*', '?', '[']).next().unwrap_or_default()
-}
-
-impl Generators<'_> {
-    fn with<'v>(&'v self, values: &'v Value) -> Parameters<'v> {
-        Parameters { values, go_template: self.go_template, budget: self.budget }
+impl<'a> Generators<'a> {
+    pub fn new(
+        inputs: &'a dyn Inputs,
+        set_name: &'a str,
+        templates: &'a Templates<'a>,
+        failures: &'a Failures,
+    ) -> Self {
+        Self { inputs, set_name, templates, failures, unmatched: RefCell::default(), is_overriding: Cell::new(false) }
     }
 
-    /// Whether the budget has room for one more copy of a value.
-    fn affords(&self, value: &Value) -> bool {
-        !self.budget.is_exceeded() && self.budget.spend(weight(value))
-    }
-
-    fn generate(&self, template: &Value, patch: &Value, values: &Value) -> Generated {
-        let mut left = Vec::new();
-        let mut application = self.with(values).fill(template, &mut left);
-        let mut unpatched = Vec::new();
-        let patch = self.with(values).fill(patch, &mut unpatched);
-        let file = SourceFile::unnamed(text(&patch));
-        match crate::yaml::read_one(&file).ok().filter(|_| unpatched.is_empty()) {
-            Some(tree) if tree.root().is_map() => merge(&mut application, &tree.root().to_json()),
-            _ => left.append(&mut unpatched),
-        }
-        // The plain style leaves what it does not know, and so does Argo CD.
-        let gap = left.first().filter(|_| self.go_template).map(|expression| {
-            format!(
-                "its template has `{{{{{}}}}}`, which is more than substitution",
-                crate::text::shortened(expression, 40)
-            )
-        });
-        Generated { application, gaps: gap.into_iter().collect() }
-    }
-
-    fn parameters(&self, generator: &Value, depth: usize) -> Result<Vec<Value>, Failure> {
-        if depth > limits::APPLICATION_DEPTH {
-            return Err(Failure::PastLimit(format!(
-                "its generators are nested past the limit of {}",
-                limits::APPLICATION_DEPTH
-            )));
-        }
-        let Some((kind, body)) = generator.as_object().into_iter().flatten().find(|(kind, _)| *kind != "selector")
-        else {
-            return Ok(Vec::new());
-        };
-        let mut sets = match kind.as_str() {
-            "list" if !body["elementsYaml"].is_null() => {
-                return Err("a list generator with `elementsYaml` is not evaluated".to_owned().into());
-            }
-            "list" => items(&body["elements"]).to_vec(),
-            "git" => self.git(body)?,
-            "clusters" => self.clusters(body)?,
-            "matrix" => self.matrix(items(&body["generators"]), depth)?,
-            "merge" => self.merged(body, depth)?,
-            other => return Err(format!("the {other} generator cannot be evaluated offline").into()),
-        };
-        for set in
-            sets.iter_mut().filter(|set| set.is_object() && body["values"].is_object() && self.affords(&body["values"]))
-        {
-            set["values"] = self.with(set).fill(&body["values"], &mut Vec::new());
-        }
-        sets.retain(|set| selects(&generator["selector"], |key| text_of(look_up(set, key)?)));
-        Ok(sets)
-    }
-
-    fn clusters(&self, body: &Value) -> Result<Vec<Value>, String> {
-        let clusters = self.inputs.clusters();
-        let selector = &body["selector"];
-        if clusters.is_empty() {
-            return Err("the cluster generator needs `clusters` in synclint.yaml".to_owned());
-        }
-        let secret_type = |key: &str| (key == "argocd.argoproj.io/secret-type").then(|| "cluster".to_owned());
-        let chosen = clusters
-            .iter()
-            .filter(|cluster| selects(selector, |key| cluster.labels.get(key).cloned().or_else(|| secret_type(key))));
-        let server = |cluster: &crate::config::ClusterSettings| {
-            cluster.server.clone().unwrap_or_else(|| {
-                if cluster.name == "in-cluster" { IN_CLUSTER.to_owned() } else { cluster.name.clone() }
-            })
-        };
-        Ok(chosen.map(|cluster| json!({"name": cluster.name, "nameNormalized": normalized(&cluster.name), "server": server(cluster), "project": "", "metadata": {"labels": cluster.labels, "annotations": cluster.annotations}})).collect())
-    }
-
-    fn matrix(&self, generators: &[Value], depth: usize) -> Result<Vec<Value>, Failure> {
-        let [first, second] = generators else { return Err("a matrix needs exactly two generators".to_owned().into()) };
-        let mut sets = Vec::new();
-        for outer in self.parameters(first, depth + 1)?.into_iter().take_while(|_| self.affords(second)) {
-            let inners = self.parameters(&self.with(&outer).fill(second, &mut Vec::new()), depth + 1)?;
-            for mut inner in inners.into_iter().take_while(|_| self.affords(&outer)) {
-                merge(&mut inner, &outer);
-                sets.push(inner);
-            }
-            if sets.len() > limits::APPLICATIONS {
-                return Err(Failure::PastLimit(format!(
-                    "its matrix is past the limit of {} applications",
-                    limits::APPLICATIONS
-                )));
-            }
-        }
-        Ok(sets)
-    }
-
-    fn merged(&self, body: &Value, depth: usize) -> Result<Vec<Value>, Failure> {
-        let Some((base, others)) = items(&body["generators"]).split_first() else { return Ok(Vec::new()) };
-        let key = |set: &Value| {
-            items(&body["mergeKeys"]).iter().map(|key| look_up(set, text(key)).and_then(text_of)).collect::<Vec<_>>()
-        };
-        let mut sets = self.parameters(base, depth + 1)?;
-        for other in others {
-            let overrides: rustc_hash::FxHashMap<_, _> =
-                self.parameters(other, depth + 1)?.into_iter().map(|set| (key(&set), set)).collect();
-            sets.iter_mut().for_each(|set| {
-                overrides
-                    .get(&key(set))
-                    .filter(|found| self.affords(found))
-                    .into_iter()
-                    .for_each(|found| merge(set, found))
+    /// The generators that an item of the set's `generators` names. The API server drops any other key.
+    pub fn kinds<'f>(&self, item: Field<'f>) -> Vec<(Generator, Field<'f>)> {
+        let kinds = named_in(item);
+        if let Some(key) = other_key(item).filter(|_| kinds.is_empty()) {
+            let name = text::shortened(&key.text(), 60).into_owned();
+            self.failures.add(match meant_by(&name) {
+                Some(near) => Failure::invalid(Fault::MisspeltGenerator(name, near), key.location(), None),
+                None => not_known(&name),
             });
         }
-        Ok(sets)
+        kinds
     }
 
-    fn git(&self, body: &Value) -> Result<Vec<Value>, String> {
-        let wants_files = body["files"].is_array();
-        let rules = items(if wants_files { &body["files"] } else { &body["directories"] });
-        let mut sets = Vec::new();
-        for checkout in self.inputs.checkouts(text(&body["repoURL"]), text(&body["revision"]))? {
-            for path in self.matching(&*checkout, rules, wants_files) {
-                let described = self.path_parameters(&path, wants_files);
-                let described = match text(&body["pathParamPrefix"]) {
-                    "" => json!({"path": described}),
-                    prefix => json!({prefix: {"path": described}}),
-                };
-                let contents = if wants_files { self.contents(&*checkout, &path)? } else { vec![json!({})] };
-                sets.extend(contents.into_iter().take_while(|set| self.affords(set)).map(|mut set| {
-                    merge(&mut set, &described);
-                    set
-                }));
-            }
-            if !sets.is_empty() {
-                return Ok(sets);
-            }
+    fn child(&self, item: Field<'_>, selector: Field<'_>, depth: usize) -> Elements {
+        match (&named_in(item)[..], other_key(item).map(|key| key.text())) {
+            ([(generator, body)], _) => self.selected(*generator, *body, selector, depth),
+            ([], Some(key)) if meant_by(&key).is_none() => Err(not_known(&text::shortened(&key, 60))),
+            _ => Err(item.fails("each item of a matrix or a merge must name exactly one generator")),
         }
-        Err(format!(
-            "its git generator matches nothing here, and may be about another repository ({})",
-            text(&body["repoURL"])
-        ))
     }
 
-    /// For files, Argo CD's default globbing lets `*` span folders.
-    fn matching(&self, checkout: &dyn Checkout, rules: &[Value], wants_files: bool) -> Vec<String> {
-        let options = MatchOptions { require_literal_separator: !wants_files, ..MatchOptions::new() };
-        let pattern = |rule: &Value| text(&rule["path"]).trim_start_matches("./").trim_end_matches('/').to_owned();
-        let patterns = |excluding: bool| {
-            rules
-                .iter()
-                .filter(|rule| (rule["exclude"] == true) == excluding)
-                .filter_map(|rule| {
-                    Pattern::new(&pattern(rule)).or_else(|_| Pattern::new(&pattern(rule).replace("**", "*"))).ok()
-                })
-                .collect::<Vec<_>>()
+    pub fn selected(&self, generator: Generator, body: Field<'_>, selector: Field<'_>, depth: usize) -> Elements {
+        let child = |item: Field<'_>, selector: Field<'_>| self.child(item, selector, depth + 1);
+        let overriding = |item: Field<'_>, selector: Field<'_>| {
+            let was_overriding = self.is_overriding.replace(true);
+            let elements = child(item, selector);
+            self.is_overriding.set(was_overriding);
+            elements
         };
-        let (included, excluded) = (patterns(false), patterns(true));
-        let mut found: Vec<String> = Vec::new();
-        for pattern in &included {
-            let fits = |(name, is_folder): &(String, bool)| {
-                let is_hidden = !wants_files && name.split('/').any(|part| part.starts_with('.'));
-                *is_folder != wants_files
-                    && !is_hidden
-                    && pattern.matches_with(name, options)
-                    && !excluded.iter().any(|pattern| pattern.matches_with(name, options))
-            };
-            found.extend(
-                Self::reachable(checkout, "", pattern.as_str(), wants_files)
-                    .into_iter()
-                    .filter(fits)
-                    .map(|(path, _)| path),
-            );
-        }
-        found.sort();
-        found.dedup();
-        found
-    }
-
-    /// What a pattern may match below a folder. It is followed name by name, until a wildcard may span folders.
-    fn reachable(checkout: &dyn Checkout, folder: &str, pattern: &str, spans_folders: bool) -> Vec<(String, bool)> {
-        let (name, rest) = pattern.split_once('/').map_or((pattern, None), |(name, rest)| (name, Some(rest)));
-        let literal = literal_start(name);
-        let is_open = literal != name && (spans_folders || name.contains("**") || name.contains('['));
-        let mut found = Vec::new();
-        for entry in checkout.entries(folder, literal).into_iter().filter(|entry| literal != name || entry.name == name)
-        {
-            let path = if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) };
-            if let Some(rest) = if is_open { Some("**") } else { rest }.filter(|_| entry.is_folder) {
-                found.extend(Self::reachable(checkout, &path, rest, spans_folders));
+        let elements = match generator {
+            Generator::Matrix | Generator::Merge if depth > 1 => {
+                return Err(body.fails("a matrix or a merge can stand in another, but no deeper"));
             }
-            found.push((path, entry.is_folder));
+            Generator::List => self.list(body)?,
+            Generator::Git => self.git(body)?,
+            Generator::Clusters => self.clusters(body)?,
+            Generator::Matrix => combining::matrix(body, self.templates, self.failures, &child)?,
+            Generator::Merge => combining::merge(body, self.templates, &child, &overriding)?,
+            Generator::Remote(remote) => self.given(remote, body)?,
+        };
+        if selector.json.is_null() {
+            return Ok(elements);
         }
-        found
+        let ((selector, cost), mut selected) = (parsed_selector(selector)?, Vec::new());
+        for element in elements {
+            spend(self.templates.budget, cost)?;
+            if selector.matches(&element.flat(self.templates.budget)?) {
+                selected.push(element);
+            }
+        }
+        Ok(selected)
     }
 
-    fn path_parameters(&self, path: &str, is_file: bool) -> Value {
-        let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
-        let folder = if is_file { parent } else { path };
-        let basename = folder.rsplit('/').next().unwrap_or_default();
-        let mut described = json!({"path": folder, "basename": basename, "basenameNormalized": normalized(basename), "segments": folder.split('/').collect::<Vec<_>>()});
-        if is_file {
-            merge(&mut described, &json!({"filename": name, "filenameNormalized": normalized(name)}));
-        }
-        described
+    pub fn report_unmatched(&self) {
+        self.unmatched.take().into_values().flatten().for_each(|failure| self.failures.add(failure));
     }
 
-    fn contents(&self, checkout: &dyn Checkout, path: &str) -> Result<Vec<Value>, String> {
-        let tree =
-            checkout.text(path).and_then(|file| crate::yaml::read_one(&file)).map_err(|error| error.to_string())?;
-        Ok(match tree.root().to_json() {
-            Value::Array(sets) => sets.into_iter().filter(Value::is_object).collect(),
-            set @ Value::Object(_) => vec![set],
-            _ => vec![json!({})],
-        })
+    fn note_match(&self, body: Field<'_>, if_never: Option<Failure>) {
+        let mut unmatched = self.unmatched.borrow_mut();
+        match if_never.filter(|_| !self.is_overriding.get()) {
+            Some(failure) => _ = unmatched.entry(body.node.location()).or_insert(Some(failure)),
+            None => _ = unmatched.insert(body.node.location(), None),
+        }
     }
+
+    fn list(&self, body: Field<'_>) -> Elements {
+        let (budget, mut elements) = (self.templates.budget, Vec::new());
+        for item in body.get("elements").items() {
+            let values = map_of(item.json).ok_or_else(|| item.fails("an element of a list must be a map"))?;
+            let element = Element::new(values, Some(item.node.location()));
+            element.pay(budget)?;
+            elements.push(if self.templates.is_go {
+                element
+            } else {
+                only_strings(item).and(element.flattened(budget))?
+            });
+        }
+        let written = body.get("elementsYaml");
+        spend(budget, written.text().len())?;
+        let tree = yaml::read_one(&SourceFile::unnamed(written.text()))
+            .map_err(|error| written.fails(format!("`elementsYaml` is no YAML: {}", error.message)))?;
+        let maps = match json_of(tree.root(), budget)? {
+            Json::Null => Some(Vec::new()),
+            Json::Array(items) => items.iter().map(map_of).collect(),
+            _ => None,
+        };
+        let maps = maps.ok_or_else(|| written.fails("`elementsYaml` must give a list of maps"))?;
+        elements.extend(maps.into_iter().map(|values| Element::new(values, None)));
+        Ok(elements)
+    }
+
+    fn git(&self, body: Field<'_>) -> Elements {
+        let found = git::elements(self.inputs, body, self.templates)?;
+        self.note_match(body, found.if_none);
+        self.with_values(found.elements, body)
+    }
+
+    fn clusters(&self, body: Field<'_>) -> Elements {
+        let (selector, cost) = parsed_selector(body.get("selector"))?;
+        let known = self.inputs.clusters();
+        spend(self.templates.budget, known.count() * cost)?;
+        let mut elements = Vec::new();
+        for element in known.selected(&selector) {
+            element.pay(self.templates.budget)?;
+            elements.push(if self.templates.is_go { element } else { element.flattened(self.templates.budget)? });
+        }
+        if let Some(why) = known.why_more(&selector).filter(|_| !self.is_overriding.get()) {
+            self.failures.add(Failure::Unknown(why));
+        } else {
+            self.note_match(body, known.why_none().filter(|_| elements.is_empty()).map(Failure::Unknown));
+        }
+        let elements = self.with_values(elements, body)?;
+        Ok(if body.json["flatList"] == true { vec![clusters::as_one(&elements)] } else { elements })
+    }
+
+    /// The elements of a generator that needs a server come from the settings.
+    fn given(&self, remote: RemoteGenerator, body: Field<'_>) -> Elements {
+        let mut entries = self.inputs.settings().generators.iter().filter(|entry| entry.generator == remote);
+        let Some(entry) = entries.find(|entry| text::wildcard_matches(&entry.application_set, self.set_name)) else {
+            let name = GENERATORS.iter().find(|(_, own)| *own == Generator::Remote(remote)).map_or("", |(key, _)| key);
+            let why =
+                format!("the {name} generator needs a server; `generators` in synclint.yaml can give its elements");
+            return Err(Failure::Unknown(why));
+        };
+        let mut elements = Vec::new();
+        for values in &entry.elements {
+            let mut json = Json::Object(values.clone());
+            if remote == RemoteGenerator::Plugin {
+                json["generator"] = serde_json::json!({"input": body.json["input"]});
+            }
+            let values = map_of(&json).unwrap_or_else(Map::empty);
+            let element = Element { may_lack: MayLack::Anything, ..Element::new(values, None) };
+            element.pay(self.templates.budget)?;
+            elements.push(if self.templates.is_go { element } else { element.flattened(self.templates.budget)? });
+        }
+        self.with_values(elements, body)
+    }
+
+    /// Adds a generator's `values`, which are templates themselves.
+    fn with_values(&self, mut elements: Vec<Element>, body: Field<'_>) -> Elements {
+        let Some(values) = body.json["values"].as_object().filter(|values| !values.is_empty()) else {
+            return Ok(elements);
+        };
+        for element in &mut elements {
+            spend(self.templates.budget, weight(&body.json["values"]))?;
+            let (mut filler, mut filled) = (Filler::new(self.templates, element), Vec::new());
+            for (key, value) in values {
+                let text = filler.fill(&text_of(value).unwrap_or_default());
+                let failure = |error| filler.failure(error, body.node.get("values").get(key), Fault::Generator);
+                filled.push((key.as_str(), Value::from(text.map_err(failure)?)));
+            }
+            let lacking = std::mem::take(&mut filler.scope.lacking);
+            drop(filler);
+            element.lacking.extend(lacking);
+            if self.templates.is_go {
+                element.values.insert("values", Value::Map(Map::new(MapType::Strings, filled)));
+            } else {
+                filled.into_iter().for_each(|(key, value)| element.values.insert(format!("values.{key}"), value));
+            }
+        }
+        Ok(elements)
+    }
+}
+
+fn named_in(item: Field<'_>) -> Vec<(Generator, Field<'_>)> {
+    let named = GENERATORS.iter().map(|(key, generator)| (*generator, item.get(key)));
+    named.filter(|(_, body)| !body.json.is_null()).collect()
+}
+
+fn other_key(item: Field<'_>) -> Option<yaml::Node<'_>> {
+    item.node.pairs().map(|(key, _)| key).find(|key| !key.is("selector"))
+}
+
+fn meant_by(key: &str) -> Option<&'static str> {
+    text::nearest(key, GENERATORS.map(|(key, _)| key), if key.len() > 4 { 2 } else { 1 })
+}
+
+/// A later Argo CD may have it.
+fn not_known(key: &str) -> Failure {
+    Failure::Unknown(format!("synclint does not know the generator `{key}`"))
+}
+
+/// With what a match costs.
+fn parsed_selector(selector: Field<'_>) -> Result<(Selector, usize), Failure> {
+    let parsed = Selector::of_json(selector.json).ok_or_else(|| {
+        selector.fails("its selector needs strings as values, and `In`, `NotIn`, `Exists` or `DoesNotExist`")
+    })?;
+    Ok((parsed, weight(selector.json) / 64))
+}
+
+fn only_strings(element: Field<'_>) -> Result<(), Failure> {
+    let values = element.get("values");
+    if values.node.is_written() && !values.json.is_object() {
+        return Err(values.fails("without `goTemplate`, an element's `values` must be a map"));
+    }
+    for (holder, is_element) in [(element, true), (values, false)] {
+        let mut fields = holder.json.as_object().into_iter().flatten();
+        if let Some((key, _)) = fields.find(|(key, value)| !(value.is_string() || (is_element && *key == "values"))) {
+            let why = format!("without `goTemplate`, `{}` must be a string", text::shortened(key, 60));
+            return Err(holder.get(key).fails(why));
+        }
+    }
+    Ok(())
 }

@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
-use crate::config::ClusterSettings;
+use super::clusters::Clusters;
+use crate::config::Settings;
 use crate::span::{InputError, SourceFile};
 
 pub trait Inputs {
     /// What a git generator's `repoURL` and `revision` may stand for, the likeliest first; or why it is not at hand.
     fn checkouts(&self, repo_url: &str, revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String>;
 
-    fn clusters(&self) -> &[ClusterSettings];
+    fn clusters(&self) -> &Clusters;
+
+    fn settings(&self) -> &Settings;
+
+    /// Whether Argo CD is seen to be set up with `--enable-new-git-file-globbing`.
+    fn has_new_globbing(&self) -> bool;
 }
 
 /// A repository at one revision. Paths start at its root, which is the empty path, and have forward slashes.
@@ -18,6 +24,9 @@ pub trait Checkout {
     fn entries(&self, folder: &str, prefix: &str) -> Vec<Entry>;
 
     fn text(&self, path: &str) -> Result<Arc<SourceFile>, InputError>;
+
+    /// Whether it is surely the repository that was asked for, so that what it lacks does not exist.
+    fn is_certain(&self) -> bool;
 }
 
 pub struct Entry {
