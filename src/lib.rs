@@ -19,6 +19,8 @@ mod knowledge;
 
 mod config;
 
+mod api;
+
 mod argo;
 
 mod health;

@@ -41,6 +41,8 @@ pub const LISTED_ERRORS: usize = 10_000;
 pub const NAME_CHARACTERS: usize = 1000;
 /// Generations of app-of-apps.
 pub const APPLICATION_DEPTH: usize = 20;
+/// What is reported of one object that the API server refuses.
+pub const OBJECTIONS: usize = 50;
 /// Argo CD gives a health check as long.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 /// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.

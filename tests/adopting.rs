@@ -67,10 +67,7 @@ fn entries_that_match_nothing_are_reported_and_then_dropped() {
 #[test]
 fn entries_that_were_not_looked_at_are_neither_stale_nor_lost() {
     let sandbox = with_baseline();
-    sandbox.write(
-        "shop/web.yaml",
-        consumer(0).replace("spec:\n  template", "spec:\n  progressDeadlineSeconds: 9000\n  template"),
-    );
+    sandbox.write("shop/web.yaml", consumer(0).replace("  template:", "  progressDeadlineSeconds: 9000\n  template:"));
     sandbox.run(&[WRITE]);
     let whole = sandbox.read("known.yaml");
     assert!(whole.contains("progress-deadline-too-long"));

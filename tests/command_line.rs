@@ -99,7 +99,8 @@ fn app_per_says_what_one_application_is() {
 fn flags_beat_settings_which_beat_a_snapshot_which_beats_manifests() {
     let class = |mode: &str| {
         format!(
-            "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {{name: late}}\nvolumeBindingMode: {mode}\n"
+            "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {{name: late}}\nvolumeBindingMode: {mode}\n\
+             provisioner: example.com/disk\n"
         )
     };
     let sandbox = split_trap();
@@ -179,7 +180,8 @@ fn severities_and_thresholds_decide_the_exit_code() {
 #[test]
 fn settings_add_producers_and_name_critical_workloads() {
     let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: seed, annotations: {argocd.argoproj.io/hook: \
-        PreSync}}\nspec: {template: {spec: {containers: [{name: a, envFrom: [{secretRef: {name: main-login}}]}]}}}\n";
+        PreSync}}\nspec: {template: {spec: {restartPolicy: Never, \
+        containers: [{name: a, image: a, envFrom: [{secretRef: {name: main-login}}]}]}}}\n";
     let ignored = consumer(0).replace("sync-wave: \"0\"", "ignore-healthcheck: \"true\"");
     let sandbox = Sandbox::with(&[
         ("job.yaml", job),

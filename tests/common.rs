@@ -186,7 +186,8 @@ pub const LATE_CLASS: &str = "--storage-class=late=WaitForFirstConsumer";
 pub fn claim(wave: i64) -> String {
     format!(
         "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n  annotations:\n    \
-         argocd.argoproj.io/sync-wave: \"{wave}\"\nspec:\n  storageClassName: late\n"
+         argocd.argoproj.io/sync-wave: \"{wave}\"\nspec:\n  storageClassName: late\n  \
+         accessModes: [ReadWriteOnce]\n  resources: {{requests: {{storage: 1Gi}}}}\n"
     )
 }
 
@@ -200,7 +201,9 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: \"{wave}\"
 spec:
+  selector: {{matchLabels: {{app: web}}}}
   template:
+    metadata: {{labels: {{app: web}}}}
     spec:
       containers:
         - name: web
@@ -215,4 +218,5 @@ spec:
 
 pub const DEADLOCK: &str = "error pvc-before-consumer PersistentVolumeClaim/data";
 
-pub const LOAD_BALANCER: &str = "apiVersion: v1\nkind: Service\nmetadata:\n  name: edge\nspec:\n  type: LoadBalancer\n";
+pub const LOAD_BALANCER: &str =
+    "apiVersion: v1\nkind: Service\nmetadata:\n  name: edge\nspec:\n  type: LoadBalancer\n  ports: [{port: 80}]\n";

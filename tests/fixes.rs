@@ -266,7 +266,7 @@ fn an_anchor_that_takes_the_change_nowhere_else_does_not_stop_a_fix() {
     let named = |more: &str| claim(0).replace(&format!("data\n  annotations:\n    {WAVE}: \"0\"\n"), more);
     let selector = |value: &str| {
         let spec = format!("selector: {{matchLabels: &l {{version: {value}}}}}");
-        deployment("a", &spec, "nodeSelector: *l")
+        deployment("a", &spec, "nodeSelector: *l\n    metadata: {labels: *l}")
     };
     assert_none([
         fault(&selector("1"), &selector("\"1\""), ""),
@@ -343,7 +343,7 @@ fn a_diff_follows_lines_through_several_passes() {
     let diff = Sandbox::with(&[("app.yaml", &before)]).run(&["--diff", "--unsafe-fixes", LATE_CLASS]).stdout;
     let changes: Vec<&str> = diff.lines().skip(2).filter(|line| !line.starts_with(' ')).collect();
     let (added, removed) = (format!("+    {WAVE}: \"1\""), format!("-    {WAVE}: -1"));
-    assert_eq!(changes, ["@@ -2,6 +2,8 @@", "+  annotations:", &added, "@@ -27,7 +29,7 @@", &removed, &added]);
+    assert_eq!(changes, ["@@ -2,6 +2,8 @@", "+  annotations:", &added, "@@ -31,7 +33,7 @@", &removed, &added]);
 }
 
 #[test]

@@ -225,7 +225,8 @@ fn sarif_gives_github_a_line_hash_when_there_is_no_file_to_hash() {
 
 #[test]
 fn sarif_counts_columns_in_utf16_and_encodes_paths() {
-    let line = "{metadata: {name: 😀😀}, apiVersion: v1, kind: Service, spec: {type: LoadBalancer}}\n";
+    let line = "{metadata: {name: a, annotations: {a: 😀😀}}, apiVersion: v1, kind: Service, \
+        spec: {type: LoadBalancer, ports: [{port: 80}]}}\n";
     let sandbox = Sandbox::with(&[("é #1.yaml", &format!("---\n{line}"))]);
     let run = sarif_run(&sandbox.run(&["check", "--cluster=kind", "--format=sarif"]).stdout);
     let place = &run["results"][0]["locations"][0]["physicalLocation"];

@@ -132,8 +132,10 @@ fn custom_kinds_and_gaps_are_listed() {
 
 #[test]
 fn the_neighbours_of_a_line_are_not_quoted() {
-    let manifest =
-        LOAD_BALANCER.replace("  type: LoadBalancer\n", "  before: hunter2\n  type: LoadBalancer\n  after: hunter2\n");
+    let manifest = LOAD_BALANCER.replace(
+        "  type: LoadBalancer\n",
+        "  selector: {a: hunter2}\n  type: LoadBalancer\n  loadBalancerIP: hunter2\n",
+    );
     let html = report(&Sandbox::with(&[("edge.yaml", &manifest)]), &["--cluster=kind"]);
     assert!(html.contains("<i>5</i>spec:\n<i>7</i>  type: <mark>LoadBalancer</mark>") && !html.contains("hunter2"));
 }
@@ -154,7 +156,10 @@ fn hostile_names_stay_text() {
         !markup.contains(|character: char| (character.is_control() && character != '\n') || character == '\u{202e}')
     );
     for name in crate::hostile::printable_names() {
-        ["findings", "picture warning", "kinds"].iter().for_each(|part| assert_says(&page, part, name));
+        ["findings", "kinds"].iter().for_each(|part| assert_says(&page, part, name));
+        // A name that looks like a placeholder is not refused, so its picture is of another finding.
+        let pictures = [parts(&page, "picture error"), parts(&page, "picture warning")].concat();
+        assert!(pictures.iter().any(|picture| picture.contains(name)), "{name}");
     }
 }
 

@@ -29,7 +29,7 @@ fn lint_example(id: &str, heading: &str) -> Outcome {
     let section = page.split_once(heading).unwrap_or_else(|| panic!("{id} lacks {heading}")).1;
     let (command, manifests) = blocks(section.split("\n## ").next().unwrap()).next().unwrap();
     let sandbox = Sandbox::with(&blocks(&page).filter(|(name, _)| !name.contains(' ')).collect::<Vec<_>>());
-    sandbox.write("app.yaml", manifests);
+    sandbox.write("app.yaml", &manifests.replace("(300 KiB of text)", &"x".repeat(300 << 10)));
     let outcome = sandbox.check(&command.strip_prefix("synclint check ").unwrap().split(' ').collect::<Vec<_>>());
     assert_ne!(outcome.code, 2, "{id}: {outcome:?}");
     outcome
@@ -49,7 +49,9 @@ fn all_findings() -> Vec<Value> {
 fn every_rule_has_a_page_and_every_page_a_rule() {
     let source = fs::read_to_string(project_path("src/rules/mod.rs")).unwrap();
     let table = source.split_once("const RULES").unwrap().1.split_once("];").unwrap().0;
-    let written: BTreeSet<&str> = table.split('"').skip(1).step_by(2).chain(["unused-suppression"]).collect();
+    let not_in_table =
+        ["unused-suppression", "unknown-field", "api-version-removed", "object-too-large", "pods-refused"];
+    let written: BTreeSet<&str> = table.split('"').skip(1).step_by(2).chain(not_in_table).collect();
     assert_eq!(rules().iter().map(|rule| text(&rule["id"])).collect::<BTreeSet<_>>(), written);
 }
 

@@ -40,8 +40,10 @@ impl Object {
         let needed = |kind: &'static str| self.needs.iter().filter(move |(own, _)| *own == kind).map(|(_, name)| name);
         let pod = json!({
             "serviceAccountName": needed("ServiceAccount").next(),
+            "restartPolicy": if self.kind == "Job" { "Never" } else { "Always" },
             "containers": [{
                 "name": "main",
+                "image": "main",
                 "envFrom": needed("Secret").map(|name| json!({"secretRef": {"name": name}})).collect::<Value>(),
             }],
             "volumes": needed("PersistentVolumeClaim").map(|name| json!({
@@ -49,10 +51,19 @@ impl Object {
                 "persistentVolumeClaim": {"claimName": name},
             })).collect::<Value>(),
         });
+        let labels = json!({"app": self.name});
+        let template = json!({"metadata": {"labels": labels}, "spec": pod});
+        let claim = json!({
+            "storageClassName": "late",
+            "accessModes": ["ReadWriteOnce"],
+            "resources": {"requests": {"storage": "1Gi"}},
+        });
         let (version, spec) = match self.kind {
-            "Job" => ("batch/v1", json!({"template": {"spec": pod}})),
-            "Deployment" | "StatefulSet" => ("apps/v1", json!({"template": {"spec": pod}})),
-            "PersistentVolumeClaim" => ("v1", json!({"storageClassName": "late"})),
+            "Job" => ("batch/v1", json!({"template": template})),
+            "Deployment" | "StatefulSet" => {
+                ("apps/v1", json!({"selector": {"matchLabels": labels}, "template": template}))
+            }
+            "PersistentVolumeClaim" => ("v1", claim),
             _ => ("v1", Value::Null),
         };
         format!(
@@ -246,7 +257,8 @@ fn the_timeline_fits_80_columns_and_stays_short() {
 
 #[test]
 fn mermaid_stays_valid_whatever_the_names() {
-    let hostile = r#""a\"]) --> x[\nend\n%%{init}%% <b>`;|""#;
+    // With a placeholder in it, the name is not refused.
+    let hostile = r#""a\"]) --> x[\nend\n%%{init}%% <b>`;|${a}""#;
     let manifests = format!("{}---\n{}", claim(1), consumer(2))
         .replace("name: data", &format!("name: {hostile}"))
         .replace("claimName: data", &format!("claimName: {hostile}"));

@@ -49,7 +49,8 @@ fn a_manifest_as_people_save_it_gives_the_same_finding() {
 
 #[test]
 fn columns_count_characters() {
-    let text = "{apiVersion: v1, kind: Secret, metadata: {name: é, annotations: {argocd.argoproj.io/sync-wave: 1}}}";
+    let text =
+        "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {a: é, argocd.argoproj.io/sync-wave: 1}}}";
     let location = &Sandbox::with(&[("a.yaml", text)]).check(&[]).findings()[0]["location"];
     assert_eq!(location["column"], text.chars().count() - 3);
 }
@@ -210,15 +211,17 @@ fn an_unreadable_file_or_folder_is_an_error() {
 fn types_are_checked_in_the_value_that_wins() {
     let wrong = |spec: &str| {
         let text = format!("apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {{name: db}}\nspec:\n{spec}");
+        let text = text
+            + "  selector: {matchLabels: {a: b}}\n  template: {metadata: {labels: {a: b}}, \
+            spec: {containers: [{name: a, image: a}]}}\n";
         Sandbox::with(&[("app.yaml", &text)]).check(&["--select", "invalid-field"]).places()
     };
     assert_eq!(wrong("  replicas: two\n  replicas: 2\n"), [""; 0]);
     assert_eq!(wrong("  replicas: 2\n  replicas: two\n"), ["app.yaml:6"]);
     assert_eq!(wrong("  base: &base\n    replicas: two\n  <<: *base\n"), ["app.yaml:6"]);
-    assert_eq!(
-        wrong("  volumeClaimTemplates:\n  - apiVersion: v1\n    kind: PersistentVolumeClaim\n  replicas: two\n"),
-        ["app.yaml:8"]
-    );
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, \
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    assert_eq!(wrong(&format!("  volumeClaimTemplates: [{claim}]\n  replicas: two\n")), ["app.yaml:6"]);
 }
 
 #[test]

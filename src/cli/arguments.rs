@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::config::{AppPer, Color, FailOn, MinSeverity};
-use crate::knowledge::{ArgoVersion, BindingMode};
+use crate::knowledge::{ArgoVersion, BindingMode, KubeVersion};
 use crate::report::Format;
 use crate::report::plan::PlanFormat;
 
@@ -74,6 +74,9 @@ pub struct InputArgs {
     /// 2.8 to 3.6 [default: 3.6]
     #[arg(long, value_name = "X.Y", value_parser = ArgoVersion::supported, help_heading = "Cluster")]
     pub argocd_version: Option<ArgoVersion>,
+    /// The version of Kubernetes, which says what APIs and fields exist
+    #[arg(long, value_name = "X.Y", value_parser = kube_version, help_heading = "Cluster")]
+    pub kube_version: Option<String>,
     /// The destination namespace
     #[arg(long, short, value_name = "NS", help_heading = "Cluster")]
     pub namespace: Option<String>,
@@ -229,6 +232,11 @@ fn storage_class(text: &str) -> Result<(String, BindingMode), String> {
         Some((name, "WaitForFirstConsumer")) => Ok((name.to_owned(), BindingMode::WaitForFirstConsumer)),
         _ => Err("write NAME=Immediate or NAME=WaitForFirstConsumer".to_owned()),
     }
+}
+
+/// Charts get the text as it is, with any patch number.
+fn kube_version(text: &str) -> Result<String, String> {
+    text.parse::<KubeVersion>().map(|_| text.to_owned())
 }
 
 fn percentage(text: &str) -> Result<u8, String> {

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::catalog::Severity;
-use crate::knowledge::{ArgoVersion, Capabilities, Knowledge, KnowledgeFile};
+use crate::knowledge::{ArgoVersion, Capabilities, Knowledge, KnowledgeFile, KubeVersion};
 use crate::span::Location;
 
 pub const FILE_NAME: &str = "synclint.yaml";
@@ -26,7 +26,7 @@ pub struct Settings {
     /// The Argo CD that syncs the manifests, such as "3.2".
     #[schemars(with = "Option<String>")]
     pub argocd_version: Option<ArgoVersion>,
-    /// The Kubernetes version that charts are rendered for.
+    /// The version of Kubernetes, such as "1.34". It says which APIs exist, and charts are rendered for it.
     pub kube_version: Option<String>,
     /// API versions that charts may ask about.
     pub api_versions: Vec<String>,
@@ -248,6 +248,10 @@ impl Settings {
 
     pub fn version(&self) -> ArgoVersion {
         self.argocd_version.unwrap_or_default()
+    }
+
+    pub fn stated_kube_version(&self) -> Option<KubeVersion> {
+        self.kube_version.as_ref()?.parse().ok()
     }
 
     pub fn level(&self, rule: &str) -> Option<Level> {

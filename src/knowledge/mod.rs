@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 pub use rows::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-pub use version::ArgoVersion;
+pub use version::{ArgoVersion, KubeVersion};
 
 use crate::text::{self, wildcard_matches};
 
@@ -43,6 +43,23 @@ pub struct Kubernetes {
     cluster_scoped: FxHashSet<String>,
     core_kinds: FxHashSet<String>,
     aggregated_groups: Vec<String>,
+    /// By `apiVersion`.
+    pub apis: FxHashMap<String, Vec<ServedKinds>>,
+}
+
+/// Kinds of one `apiVersion` that came and went together.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ServedKinds {
+    pub kinds: Vec<String>,
+    pub since: Option<KubeVersion>,
+    pub removed: Option<KubeVersion>,
+}
+
+impl ServedKinds {
+    pub fn are_served_in(&self, version: KubeVersion) -> bool {
+        self.since <= Some(version) && self.removed.is_none_or(|removed| version < removed)
+    }
 }
 
 impl Kubernetes {

@@ -1,4 +1,4 @@
-//! Versions of Argo CD, and the ones at which its behaviour changed.
+//! Versions of Argo CD and of Kubernetes, and the ones at which their behaviour changed.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -58,6 +58,45 @@ impl TryFrom<String> for ArgoVersion {
 }
 
 impl Display for ArgoVersion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", self.0, self.1)
+    }
+}
+
+/// A minor version of Kubernetes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct KubeVersion(pub u16, pub u16);
+
+impl KubeVersion {
+    /// With no version stated, a cluster is taken to be at least this.
+    pub const OLDEST_SUPPORTED: Self = Self(1, 29);
+    /// The last whose types synclint has.
+    pub const NEWEST: Self = Self(1, 37);
+}
+
+/// Takes what clusters call themselves: `1.34`, `v1.34.2`, `1.34+` or `v1.34.2-eks-1a2b3c`.
+impl FromStr for KubeVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut numbers = text.trim_start_matches('v').split(['.', '-', '+']).map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(1)), Some(Ok(minor))) => Ok(Self(1, minor)),
+            _ => Err(format!("`{text}` is not a version of Kubernetes, such as 1.34")),
+        }
+    }
+}
+
+impl TryFrom<String> for KubeVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl Display for KubeVersion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}.{}", self.0, self.1)
     }

@@ -1,14 +1,12 @@
 //! From the documents of a file to the Kubernetes objects in it.
 
 pub mod annotations;
-mod api_type;
 pub mod command;
 mod kind;
 mod name;
 pub mod pod;
 mod resource;
 pub mod selector;
-pub mod typed;
 
 use std::sync::Arc;
 

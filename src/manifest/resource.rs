@@ -6,7 +6,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use serde_json::{Map, Value};
 
-use super::{Kind, Label, ResourceName, group_of, typed};
+use super::{Kind, Label, ResourceName, group_of};
 use crate::span::{InputError, Location};
 use crate::yaml::{Node, Tree};
 use crate::{limits, text};
@@ -27,7 +27,6 @@ pub struct Resource {
     root: u32,
     /// For each [`Part`], its index in the tree, or 0 if it is not written.
     parts: [u32; 6],
-    pub(super) is_plainly_well_typed: bool,
     pub api_version: CompactString,
     /// `group/Kind`, or `Kind` in the core group: how Argo CD and the facts name a kind.
     pub group_kind: CompactString,
@@ -81,11 +80,10 @@ impl Resource {
         let name_is_generated = name.is_empty();
         let name = if name_is_generated { metadata.get("generateName").text() } else { name };
         let group_kind = CompactString::from_iter([group, if group.is_empty() { "" } else { "/" }, &kind]);
-        let resource = Self {
+        Ok(Some(Self {
             tree: Arc::clone(tree),
             root: root.index(),
             parts,
-            is_plainly_well_typed: false,
             kind_start: group_kind.len() - kind.len(),
             group_kind,
             api_version,
@@ -93,8 +91,7 @@ impl Resource {
             name: bounded(&name),
             name_is_generated,
             namespace: Some(bounded(&namespace.text())).filter(|namespace| !namespace.is_empty()),
-        };
-        Ok(Some(Self { is_plainly_well_typed: typed::is_plainly_well_typed(&resource), ..resource }))
+        }))
     }
 
     pub fn tree(&self) -> &Arc<Tree> {

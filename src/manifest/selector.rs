@@ -61,6 +61,11 @@ impl Selector {
         self.parsed.as_ref().is_some_and(|selector| selector.matches(labels))
     }
 
+    /// False for a selector that is not valid.
+    pub fn excludes(&self, labels: &Labels) -> bool {
+        self.parsed.as_ref().is_some_and(|selector| !selector.matches(labels))
+    }
+
     pub fn selects_all(&self) -> bool {
         self.parsed.as_ref().is_some_and(kube_core::Selector::selects_all)
     }

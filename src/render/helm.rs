@@ -73,7 +73,9 @@ fn arguments(
     let own_versions = items(&request.options["apiVersions"]).iter().map(|version| text(version).to_owned());
     let versions =
         own_versions.chain(settings.api_versions.iter().cloned()).chain(context.api_versions.iter().cloned());
-    arguments.extend(versions.map(|version| format!("--api-versions={version}")));
+    // Helm by itself lists no kinds, so a chart that asks for one would fall back to a version that is long gone.
+    let built_in = kube_version.parse().map(crate::api::api_versions).unwrap_or_default();
+    arguments.extend(built_in.into_iter().chain(versions).map(|version| format!("--api-versions={version}")));
     for (index, path) in request.value_files.iter().enumerate() {
         let name = format!("values-{index}.yaml");
         staging.copy(path, &staging.root().join(&name))?;

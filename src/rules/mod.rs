@@ -1,5 +1,6 @@
 //! The rules. Each is one plain function that asks the model, and one row in this table.
 
+mod api;
 mod endless_job;
 mod reporter;
 
@@ -26,7 +27,6 @@ mod health_checks {
 mod mistakes {
     pub mod duplicate_resource;
     pub mod invalid_annotation;
-    pub mod invalid_field;
 }
 mod order {
     pub mod connections;
@@ -97,7 +97,8 @@ const RULES: &[(&str, Rule)] = &[
     ("ignored-critical-workload", blind_spots::ignored_critical_workload::check),
     ("app-of-apps-ungated", blind_spots::app_of_apps_ungated::check),
     ("invalid-annotation", mistakes::invalid_annotation::check),
-    ("invalid-field", mistakes::invalid_field::check),
+    // Also `unknown-field`, `api-version-removed`, `object-too-large` and `pods-refused`.
+    ("invalid-field", api::check),
     ("duplicate-resource", mistakes::duplicate_resource::check),
     ("health-check-key", health_checks::key::check),
     ("health-check-error", health_checks::error::check),

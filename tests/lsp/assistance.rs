@@ -68,14 +68,14 @@ fn fixing_all_makes_only_the_safe_fixes() {
 #[test]
 fn a_hover_tells_the_step_whether_it_waits_and_the_check() {
     let sandbox = shop(1);
-    let hook = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a`b\n  annotations: \
+    let hook = "apiVersion: example.com/v1\nkind: Wid`get\nmetadata:\n  name: a\n  annotations: \
         {argocd.argoproj.io/hook: PreSync}\n";
     sandbox.write(CLAIM, format!("{}---\n{hook}", claim(0)));
     let mut editor = Editor::start(sandbox.path());
     [CLAIM, WEB].into_iter().for_each(|path| editor.open(path));
     for (path, line, character, phrases) in [
         (CLAIM, 5, 35, ["Sync wave 0, step 2 of 3", "waits until it is Healthy", "built-in", "stops here"]),
-        (CLAIM, 13, 42, ["`Widget/a'b` is in PreSync wave 0", "not for this object", "No health check", "a hook"]),
+        (CLAIM, 15, 42, ["`Wid'get/a` is in PreSync wave 0", "not for this object", "No health check", "a hook"]),
         (WEB, 1, 8, ["`Deployment/web`", "step 3 of 3", "does not wait", "stops before"]),
     ] {
         let hover = editor.ask("hover", path, line, character);

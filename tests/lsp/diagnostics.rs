@@ -57,7 +57,8 @@ fn only_the_application_that_is_typed_in_is_checked_again() {
 fn facts_that_are_typed_elsewhere_reach_the_application() {
     let class = |mode: &str| {
         format!(
-            "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {{name: late}}\nvolumeBindingMode: {mode}\n"
+            "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {{name: late}}\nvolumeBindingMode: {mode}\n\
+             provisioner: example.com/disk\n"
         )
     };
     for settings in ["{}\n", "context: [cluster/class.yaml]\nexclude: [/cluster/]\n"] {
@@ -80,7 +81,7 @@ fn half_typed_yaml_gives_one_diagnostic_and_leaves_other_documents_alone() {
     sandbox.write(WEB, format!("{}---\n{other}", consumer(0)));
     let mut editor = Editor::start(sandbox.path());
     editor.open(WEB);
-    assert_eq!(editor.summary(), ["shop/web.yaml:23 pvc-before-consumer"]);
+    assert_eq!(editor.summary(), ["shop/web.yaml:25 pvc-before-consumer"]);
     editor.type_text(WEB, &format!("{}  replicas: [\n---\n{other}", consumer(0)));
     let shown = editor.summary();
     assert!(shown.len() == 2 && shown[0].ends_with("unreadable-input"), "{shown:?}");
@@ -109,7 +110,7 @@ fn a_broken_prefix_of_a_manifest_gives_one_syntax_diagnostic_and_no_new_finding(
 fn positions_count_utf16_units_with_any_line_end_in_a_path_with_spaces() {
     let path = "my shop/the claim.yaml";
     let flow = claim(0)
-        .replace("\n    argocd.argoproj.io/sync-wave: \"0\"", " {é: \"🚀\", argocd.argoproj.io/sync-wave: \"0\"}");
+        .replace("\n    argocd.argoproj.io/sync-wave: \"0\"", " {e: \"🚀\", argocd.argoproj.io/sync-wave: \"0\"}");
     let sandbox = Sandbox::with(&[SETTINGS, (path, &flow.replace('\n', "\r\n")), ("my shop/web.yaml", &consumer(1))]);
     let mut editor = Editor::start(sandbox.path());
     let range = json!({"start": position(4, 55), "end": position(4, 58)});

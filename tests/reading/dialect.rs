@@ -161,7 +161,7 @@ fn any_number_of_comments_may_lack_their_space() {
 fn places_hold_after_text_that_only_kubectl_reads() {
     let text =
         "apiVersion: v1\nkind: Secret\nx: &k [-]# é\ny:\n|\n z\nmetadata: {name: &n a,\n\tannotations: {*n: 1}}\n";
-    let location = &Sandbox::with(&[("app.yaml", text)]).check(&[]).findings()[0]["location"];
+    let location = &Sandbox::with(&[("app.yaml", text)]).check(&["--ignore=unknown-field"]).findings()[0]["location"];
     assert_eq!((&location["line"], &location["column"]), (&8.into(), &20.into()));
 }
 

@@ -1,8 +1,9 @@
 //! What a list or a map holds, with merge keys and duplicate keys resolved as kubectl does.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::Value;
 
 use super::Node;
@@ -56,6 +57,11 @@ impl<'a> Node<'a> {
         let tree = self.tree;
         self.cell_pairs()
             .map(move |(index, key, value)| (Self::of_cell(tree, index, key), Self::of_cell(tree, index + 1, value)))
+    }
+
+    /// With none, what the node holds is no more than its text.
+    pub fn has_aliases(self) -> bool {
+        self.below(self.is_map() || self.is_list()).1.iter().any(|cell| cell.is(Shape::Alias))
     }
 
     /// The maps that a `<<` brings in, the one that wins first.
@@ -173,6 +179,27 @@ impl<'a> Node<'a> {
             self.entries()
         } else {
             Vec::new()
+        }
+    }
+
+    /// Visits what [`Self::entries`] gives. A small map whose keys are all different costs no allocation.
+    #[inline]
+    pub fn each_entry(self, mut visit: impl FnMut(Self, Self)) {
+        let mut seen = [0_u64; 32];
+        let mut count = 0;
+        let is_plain = self.pairs().all(|(key, _)| {
+            let text = key.as_plain().filter(|_| key.is_text()).map(|bytes| FxBuildHasher.hash_one(bytes));
+            let hash = text.unwrap_or_else(|| FxBuildHasher.hash_one(key.text().as_bytes()));
+            let is_new = count < seen.len() && !key.is_merge_key() && !seen[..count].contains(&hash);
+            if is_new {
+                (seen[count], count) = (hash, count + 1);
+            }
+            is_new
+        });
+        if is_plain {
+            self.pairs().for_each(|(key, value)| visit(key, value));
+        } else {
+            self.entries().into_iter().for_each(|entry| visit(entry.key, entry.value));
         }
     }
 

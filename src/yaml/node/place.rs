@@ -20,6 +20,12 @@ pub enum Segment {
     },
 }
 
+impl Segment {
+    fn of_item(index: usize, item: Node<'_>) -> Self {
+        Self::Item { index, name: item.get("name").non_empty_str().map(Cow::into_owned) }
+    }
+}
+
 impl<'a> Node<'a> {
     /// The bytes that this value is written in.
     pub fn range(self) -> Range<usize> {
@@ -28,6 +34,10 @@ impl<'a> Node<'a> {
 
     pub fn file(self) -> &'a Arc<SourceFile> {
         &self.tree.file
+    }
+
+    pub fn is_key(self) -> bool {
+        self.is_written() && self.written().is_key()
     }
 
     /// The key that this value belongs to.
@@ -71,9 +81,7 @@ impl<'a> Node<'a> {
             let item = node.items().enumerate().take_while(|(_, item)| item.range().start <= offset).last();
             let (segment, child) = match (entry, item) {
                 (Some((key, value)), _) => (Segment::Key(key.text().into_owned()), value),
-                (_, Some((index, item))) => {
-                    (Segment::Item { index, name: item.get("name").non_empty_str().map(Cow::into_owned) }, item)
-                }
+                (_, Some((index, item))) => (Segment::of_item(index, item), item),
                 _ => break,
             };
             if offset > child.range().end {
@@ -83,6 +91,23 @@ impl<'a> Node<'a> {
             node = child;
         }
         (node, path)
+    }
+
+    /// The way to a node below this one. For a key, that is the way to its value.
+    pub fn path_to(self, target: Self) -> Vec<Segment> {
+        let (mut node, mut path) = (self, Vec::new());
+        while node.index() < target.index() && !node.is_alias() {
+            let entry = node.pairs().take_while(|(key, _)| key.index() <= target.index()).last();
+            let item = node.items().enumerate().take_while(|(_, item)| item.index() <= target.index()).last();
+            let (segment, child) = match (entry, item) {
+                (Some((key, value)), _) => (Segment::Key(key.text().into_owned()), value),
+                (_, Some((index, item))) => (Segment::of_item(index, item), item),
+                _ => break,
+            };
+            path.push(segment);
+            node = child;
+        }
+        path
     }
 
     /// The node at the end of a path. A named item is found by its name, wherever it stands.

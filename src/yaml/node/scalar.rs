@@ -65,6 +65,16 @@ impl<'a> Node<'a> {
         self.str().filter(|text| !text.is_empty())
     }
 
+    /// Whether it is `""`, at no cost for any other string.
+    #[inline]
+    pub fn is_empty_text(self) -> bool {
+        match self.shape() {
+            Shape::SingleQuoted | Shape::DoubleQuoted => self.bytes().len() == 2,
+            Shape::Block | Shape::Tagged => self.bytes().len() < 64 && self.is(""),
+            _ => false,
+        }
+    }
+
     /// Any scalar as text; empty for null and for collections.
     #[inline]
     pub fn text(self) -> Cow<'a, str> {

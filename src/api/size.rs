@@ -1,0 +1,79 @@
+//! The limits on the size of an object and of its annotations.
+
+use super::objection::{Fault, Part};
+use super::request::Method;
+use super::review::Review;
+use crate::yaml::Node;
+
+const ANNOTATION_BYTES: usize = 256 << 10;
+const REQUEST_BYTES: usize = 3 << 20;
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// No byte of YAML gives more of JSON: `<` becomes `\u003c`.
+const MOST_GROWTH: usize = 6;
+
+/// What a byte takes in a JSON string as Go writes it.
+fn escaped_size(byte: u8) -> usize {
+    match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 8 | 12 => 2,
+        b'<' | b'>' | b'&' | 0..0x20 => 6,
+        _ => 1,
+    }
+}
+
+/// No less than the size of a text's JSON, at a small part of the cost.
+fn upper_bound(yaml: &[u8]) -> usize {
+    let growth = |byte: &u8| {
+        let is_separator = matches!(byte, b'\n' | b'\r' | b',' | b':' | b'"' | b'\t' | b'[' | b'{' | b'~');
+        3 * u8::from(is_separator) + 5 * u8::from(matches!(byte, b'<' | b'>' | b'&' | b'\\'))
+    };
+    // The sum of a chunk fits a byte, which lets the compiler add many at once.
+    yaml.len()
+        + yaml.chunks(32).map(|chunk| usize::from(chunk.iter().map(growth).fold(0, u8::wrapping_add))).sum::<usize>()
+}
+
+fn json_size(node: Node<'_>) -> usize {
+    let quoted = |text: &str| text.bytes().map(escaped_size).sum::<usize>() + 2;
+    if node.is_map() {
+        let mut size = 1;
+        node.each_entry(|key, value| size += quoted(&key.text()) + json_size(value) + 2);
+        size.max(2)
+    } else if node.is_list() {
+        (1 + node.items().map(|item| json_size(item) + 1).sum::<usize>()).max(2)
+    } else {
+        node.str().map_or_else(|| if node.exists() { node.text().len() } else { "null".len() }, |text| quoted(&text))
+    }
+}
+
+pub(super) fn check(review: &mut Review<'_>) {
+    let resource = review.resource;
+    let tree = resource.tree();
+    let written = &tree.file.text.as_bytes()[resource.root().target().range()];
+    let may_expand = resource.root().has_aliases();
+    if written.len() * MOST_GROWTH * 2 < ANNOTATION_BYTES && !may_expand {
+        return;
+    }
+    let keeps_copy = review.request.method == Method::ClientSideApply;
+    let (mut annotations, mut old_copy) = (0, 0);
+    resource.annotations().each_entry(|key, value| match key.text() {
+        name if name == LAST_APPLIED => old_copy = json_size(value),
+        name => annotations += name.len() + value.text().len(),
+    });
+    if annotations > ANNOTATION_BYTES {
+        let fault = Fault::TooLarge { part: Part::Annotations, bytes: annotations, limit: ANNOTATION_BYTES };
+        return review.refuse(resource.annotations(), fault);
+    }
+    let room = if keeps_copy { ANNOTATION_BYTES - annotations } else { REQUEST_BYTES };
+    let is_reported = review.objections.iter().any(|objection| matches!(objection.fault, Fault::TooLarge { .. }));
+    if is_reported || (!may_expand && upper_bound(written) < room) {
+        return;
+    }
+    let size = json_size(resource.root()).saturating_sub(old_copy);
+    let bytes = annotations + LAST_APPLIED.len() + size;
+    if keeps_copy && bytes > ANNOTATION_BYTES {
+        review
+            .refuse(resource.name_node(), Fault::TooLarge { part: Part::LastApplied, bytes, limit: ANNOTATION_BYTES });
+    } else if size > REQUEST_BYTES {
+        let fault = Fault::TooLarge { part: Part::Request, bytes: size, limit: REQUEST_BYTES };
+        review.refuse(resource.name_node(), fault);
+    }
+}

@@ -1,0 +1,75 @@
+//! How the findings about an objection name its field, and say what is in doubt.
+
+use std::fmt::Write;
+
+use crate::api::{Doubt, Objection};
+use crate::catalog::Severity;
+use crate::manifest::{Label, Resource};
+use crate::rules::FindingBuilder;
+use crate::text;
+use crate::yaml::Segment;
+
+const LONGEST_KEY: usize = 80;
+
+/// `spec.containers[web].ports[0]`. An item is told by its name where it has one, so that it may move.
+pub fn path(resource: &Resource, objection: &Objection<'_>) -> String {
+    let mut path = String::new();
+    for segment in objection.path(resource) {
+        let _ = match segment {
+            Segment::Key(key) => {
+                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(&key, LONGEST_KEY))
+            }
+            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(&name, LONGEST_KEY)),
+            Segment::Item { index, .. } => write!(path, "[{index}]"),
+        };
+    }
+    path
+}
+
+/// "`port` of Service/web", "an item of `verbs` of Role/reader", "the key `a b` of ConfigMap/settings".
+pub fn name(resource: &Resource, objection: &Objection<'_>) -> String {
+    let path = objection.path(resource);
+    let key = path.iter().rev().find_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
+    let Some(key) = key.map(|key| text::shortened(key, LONGEST_KEY)) else { return resource.to_string() };
+    match path.last() {
+        _ if objection.field.is_key() => format!("the key `{key}` of {resource}"),
+        Some(Segment::Item { .. }) => format!("an item of `{key}` in {resource}"),
+        _ => format!("`{key}` of {resource}"),
+    }
+}
+
+/// A finding at the field, told from others by its path, with the part of the CRD that objects.
+pub fn finding(
+    resource: &Resource,
+    objection: &Objection<'_>,
+    severity: Severity,
+    title: String,
+    label: impl Into<String>,
+) -> FindingBuilder {
+    let is_root = objection.field.index() == resource.root().index();
+    let primary = if is_root { resource.name_label(label) } else { resource.label(objection.field, label) };
+    let schema = objection.schema.map(|part| Label {
+        location: part.location(),
+        message: "its schema".to_owned(),
+        resource: None,
+    });
+    FindingBuilder::new(severity, title, primary).related(schema).subject(path(resource, objection))
+}
+
+/// An error, unless the objection is in doubt.
+pub fn severity(objection: &Objection<'_>) -> Severity {
+    Severity::error_if(objection.doubt.is_none())
+}
+
+/// Says that the API server rejects something, as surely as that is known.
+pub fn rejected(draft: FindingBuilder, objection: &Objection<'_>, what: &str) -> FindingBuilder {
+    match objection.doubt {
+        Some(Doubt::KubeVersion) => draft
+            .because(format!("Depending on its version and flags, the API server rejects {what}."))
+            .help("State the cluster's version with `--kube-version` or `kubeVersion`."),
+        Some(Doubt::Schema) => draft
+            .because(format!("If the cluster has this version of the CRD, the API server rejects {what}."))
+            .help("If the cluster has another version, give its CRD with `--snapshot` or `--schemas`."),
+        _ => draft.because(format!("The API server rejects {what}.")),
+    }
+}

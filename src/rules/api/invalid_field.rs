@@ -1,0 +1,98 @@
+//! A field that the API server will reject.
+
+use super::field;
+use crate::api::{Consequence, Expected, Fault, Objection};
+use crate::catalog::Severity;
+use crate::finding::{Change, Edit, Fix};
+use crate::manifest::Resource;
+use crate::rules::FindingBuilder;
+
+/// The one objection whose finding has no subject, as stored baselines expect: the first wrong type, else a deadline
+/// that is too low, else an empty name.
+pub fn without_subject<'o, 'a>(
+    resource: &Resource,
+    objections: impl Iterator<Item = &'o Objection<'a>>,
+) -> Option<&'o Objection<'a>> {
+    let rank = |objection: &Objection<'_>| match objection.fault {
+        Fault::WrongType(_) => Some(u8::from(objection.consequence != Consequence::RefusedInDryRun)),
+        Fault::DeadlineTooLow { .. } => Some(2),
+        Fault::NoName if resource.name.is_empty() => Some(3),
+        _ => None,
+    };
+    objections.filter(|objection| rank(objection).is_some()).min_by_key(|objection| rank(objection))
+}
+
+pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<FindingBuilder> {
+    let (name, path) = (field::name(resource, objection), field::path(resource, objection));
+    let finding =
+        |title: String, label: String| field::finding(resource, objection, field::severity(objection), title, label);
+    let draft = match &objection.fault {
+        Fault::WrongType(expected) => {
+            let label = format!("{}, not {}", objection.field.type_name(), expected.name());
+            with_retyping(finding(format!("{name} must be {}", expected.name()), label), objection, *expected)
+        }
+        Fault::Invalid(reason) => finding(format!("{name} {reason}"), path).help(format!("Change it: it {reason}.")),
+        Fault::Required { name: lacked, when } => {
+            let subject = [path.as_str(), lacked].join(".");
+            let subject = subject.trim_start_matches('.');
+            finding(format!("{name} lacks `{lacked}`"), format!("no {subject}"))
+                .subject(subject)
+                .help(format!("{}.", format!("Add `{lacked}`, which is required {when}").trim_end()))
+        }
+        Fault::Duplicate { first, only_server_side } => {
+            let draft = finding(format!("{name} repeats that of an earlier item"), path)
+                .related([resource.label(*first, "first here")])
+                .help("Remove one of the two, or make them differ.");
+            if *only_server_side {
+                draft.because("Server-side apply tells the items of this list apart by it.")
+            } else {
+                draft
+            }
+        }
+        Fault::DeadlineTooLow { deadline, min_ready } => {
+            let default = if resource.spec().get("progressDeadlineSeconds").exists() { "" } else { ", the default" };
+            let title = format!("the progress deadline of {resource} must be above its minReadySeconds");
+            finding(title, format!("a deadline of {deadline}{default}, against {min_ready}"))
+                .help(format!("Set `progressDeadlineSeconds` above {min_ready}."))
+        }
+        Fault::NoName => return Some(no_name(resource)),
+        _ => return None,
+    };
+    Some(field::rejected(draft, objection, "the object"))
+}
+
+/// Offers the value as it was evidently meant.
+fn with_retyping(draft: FindingBuilder, objection: &Objection<'_>, expected: Expected) -> FindingBuilder {
+    let (node, location) = (objection.field, objection.field.location());
+    let number = node.str().and_then(|text| text.parse::<i32>().ok());
+    let (help, change) = match (expected, number) {
+        (Expected::Text, _) if node.exists() && node.scalar().is_some() && !node.is_alias() => {
+            (format!("Quote it: `\"{}\"`.", location.text()), Change::SetText(location.text().to_owned()))
+        }
+        (Expected::Int32 | Expected::Integer | Expected::Number, Some(number)) => {
+            (format!("Remove the quotes: `{number}`."), Change::SetNumber(number.into()))
+        }
+        _ => return draft.help(format!("Write {} here.", expected.name())),
+    };
+    let edits = vec![Edit { location, change }; objection.uses];
+    draft.help(help).fix(Some(Fix { title: "Give the value its type".to_owned(), safe: true, edits }))
+}
+
+/// An empty name is only a warning: the real render may have the value that this one lacked.
+fn no_name(resource: &Resource) -> FindingBuilder {
+    let kind = resource.kind_name();
+    let draft = if resource.name.is_empty() {
+        FindingBuilder::new(Severity::Warning, format!("this {kind} has an empty name"), resource.name_label("empty"))
+            .because("Unless Argo CD renders it with a value that is missing here, the object is rejected.")
+            .help("Give it a name, or render with all the values that Argo CD has.")
+    } else {
+        FindingBuilder::new(
+            Severity::Error,
+            format!("{resource} has no name, and is no hook"),
+            resource.name_label("only a prefix"),
+        )
+        .because("Argo CD makes a name from `generateName` for a hook alone, and `kubectl apply` needs one.")
+        .help("Give it a `name`, or make it a hook with `argocd.argoproj.io/hook`.")
+    };
+    draft.subject("metadata.name")
+}

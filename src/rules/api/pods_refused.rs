@@ -1,0 +1,15 @@
+//! A workload that the API server takes, and whose pods it refuses.
+
+use super::field;
+use crate::api::{Fault, Objection};
+use crate::manifest::Resource;
+use crate::rules::FindingBuilder;
+
+pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<FindingBuilder> {
+    let Fault::Invalid(reason) = &objection.fault else { return None };
+    let title = format!("{} {reason}", field::name(resource, objection));
+    let draft =
+        field::finding(resource, objection, field::severity(objection), title, field::path(resource, objection))
+            .help(format!("Change it: it {reason}."));
+    Some(field::rejected(draft, objection, "each pod, though it takes the workload"))
+}

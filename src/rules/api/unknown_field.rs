@@ -1,0 +1,35 @@
+//! A field that the object's schema lacks.
+
+use super::field;
+use crate::api::{Consequence, Doubt, Hint, Objection};
+use crate::catalog::Severity;
+use crate::manifest::Resource;
+use crate::rules::FindingBuilder;
+use crate::text;
+
+pub fn explain(resource: &Resource, objection: &Objection<'_>, hint: &Hint<'_>) -> FindingBuilder {
+    let is_dropped = objection.consequence == Consequence::Dropped;
+    let severity = match objection.doubt {
+        // It may be newer than the schema in sight.
+        Some(_) if *hint == Hint::None => Severity::Note,
+        Some(_) => Severity::Warning,
+        None => Severity::error_if(!is_dropped),
+    };
+    let key = text::shortened(&objection.field.text(), 80).into_owned();
+    let title = format!("{resource} has the unknown field `{key}`");
+    let draft = field::finding(resource, objection, severity, title, field::path(resource, objection));
+    let draft = draft.because(match (is_dropped, objection.doubt, hint) {
+        (true, Some(_), Hint::None) => "Unless the cluster's schema is newer, the API server drops it.",
+        (false, Some(_), Hint::None) => "Unless the cluster's schema is newer, server-side apply rejects the object.",
+        (true, ..) => "The API server drops it, so it has no effect, and Argo CD may show the object as OutOfSync.",
+        (false, Some(Doubt::Schema), _) => "Server-side apply rejects the object, if the cluster has this CRD.",
+        (false, ..) => "Server-side apply rejects the object.",
+    });
+    match hint {
+        Hint::Misspelt(meant) => draft.help(format!("Did you mean `{meant}`?")),
+        Hint::Misplaced(path) if path.is_empty() => draft.help("It belongs at the top of the object."),
+        Hint::Misplaced(path) => draft.help(format!("It belongs in `{path}`.")),
+        Hint::Since(version) => draft.help(format!("Kubernetes has it from {version}. Remove it, or upgrade first.")),
+        Hint::None => draft.help("Remove it, or look up the field that was meant with `kubectl explain`."),
+    }
+}
