@@ -19,6 +19,8 @@ mod knowledge;
 
 mod config;
 
+mod fact;
+
 mod api;
 
 mod argo;
@@ -29,9 +31,19 @@ mod source_map;
 
 mod fleet;
 
-mod finding;
+mod kinds;
 
-mod model;
+mod cluster;
+
+mod target;
+
+mod fault;
+
+mod controllers;
+
+mod sync;
+
+mod finding;
 
 mod rules;
 

@@ -47,6 +47,8 @@ pub const OBJECTIONS: usize = 50;
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 /// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.
 pub const STOPPED_SCRIPTS: usize = 10;
+/// Real checks take a thousandth of this. After [`STOPPED_SCRIPTS`] slower runs, a check judges no more objects.
+pub const SLOW_SCRIPT: Duration = Duration::from_millis(100);
 pub const SCRIPT_MEMORY: usize = 64 << 20;
 /// Files, folders and links that are met in copying for one render. Links can make a small tree endless.
 pub const RENDER_FILES: usize = 20_000;

@@ -8,16 +8,14 @@ use std::path::{Path, PathBuf};
 use crate::common::project_path;
 
 /// Folders whose files still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["manifest", "model", "rules", "span", "yaml"];
+const WITH_CIRCLES: &[&str] = &["manifest", "span", "yaml"];
 /// Files and folders that still have wide lines.
 const WITH_WIDE_LINES: &[&str] = &[
     "src/analyze",
     "src/argo/application_set",
     "src/finding.rs",
-    "src/model",
     "src/report/html",
     "src/report/plan",
-    "src/rules",
 ];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
@@ -49,7 +47,7 @@ fn modules_import_only_from_those_above() {
     let position = |name: &str| layers.iter().position(|layer| *layer == name);
     assert!(
         position("span") < position("yaml")
-            && position("model") < position("rules")
+            && position("sync") < position("rules")
             && position("analyze") < position("workspace")
     );
     for (index, layer) in layers.iter().enumerate() {

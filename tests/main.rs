@@ -28,4 +28,6 @@ mod reading;
 mod rendering;
 #[cfg(unix)]
 mod security;
+mod simulation;
 mod snapshots;
+mod verdicts;

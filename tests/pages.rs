@@ -46,13 +46,10 @@ fn all_findings() -> Vec<Value> {
 }
 
 #[test]
-fn every_rule_has_a_page_and_every_page_a_rule() {
-    let source = fs::read_to_string(project_path("src/rules/mod.rs")).unwrap();
-    let table = source.split_once("const RULES").unwrap().1.split_once("];").unwrap().0;
-    let not_in_table =
-        ["unused-suppression", "unknown-field", "api-version-removed", "object-too-large", "pods-refused"];
-    let written: BTreeSet<&str> = table.split('"').skip(1).step_by(2).chain(not_in_table).collect();
-    assert_eq!(rules().iter().map(|rule| text(&rule["id"])).collect::<BTreeSet<_>>(), written);
+fn every_rule_that_reports_has_a_page() {
+    let pages: BTreeSet<String> = rules().iter().map(|rule| text(&rule["id"]).to_owned()).collect();
+    let reported: BTreeSet<String> = all_findings().iter().map(|found| text(&found["rule"]).to_owned()).collect();
+    assert_eq!(reported, pages);
 }
 
 #[test]

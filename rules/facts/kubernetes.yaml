@@ -23,6 +23,12 @@ coreKinds: [
   Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node, PersistentVolume,
   PersistentVolumeClaim, Pod, PodTemplate, ReplicationController, ResourceQuota, Secret, Service, ServiceAccount,
 ]
+# What every cluster has, or every namespace.
+alwaysPresent: [
+  ConfigMap/kube-root-ca.crt, Namespace/default, Namespace/kube-node-lease, Namespace/kube-public,
+  Namespace/kube-system, PriorityClass/system-cluster-critical, PriorityClass/system-node-critical,
+  ServiceAccount/default,
+]
 # What is served by default, and what once was. Sources: the same discovery, the types of Kubernetes 1.33 to 1.37, and
 # Kubernetes' Deprecated API Migration Guide. Alpha and beta APIs that a server must be told to serve are left out.
 apis:

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Fleet};
+use super::{AppResult, Fleet};
+use crate::cluster::{Inventory, provide_the_same};
 use crate::fleet::Application;
-use crate::model::Evidence;
+use crate::knowledge::Knowledge;
 use crate::yaml::Tree;
 
 pub(super) struct Cached {
-    input: Application,
-    pub evidence: Arc<Evidence>,
-    pub checked: Checked,
+    application: Application,
+    pub inventory: Arc<Inventory>,
+    pub results: AppResult,
 }
 
 /// It holds only while the settings do.
@@ -27,30 +28,38 @@ pub struct Cache {
 
 impl Cache {
     pub(super) fn unchanged(&self, application: &Application) -> Option<&Cached> {
-        self.by_name.get(&application.name).filter(|cached| cached.input.is_same_as(application))
+        self.by_name.get(&application.name).filter(|cached| cached.application.is_same_as(application))
     }
 
     /// Whether every cluster has what it had, so that an unchanged application needs no new check.
-    pub(super) fn has_same_clusters(&self, input: &Fleet, evidence: &[Arc<Evidence>]) -> bool {
-        let lends_the_same = |(application, evidence): (&Application, &Arc<Evidence>)| {
+    pub(super) fn has_same_clusters(&self, fleet: &Fleet, inventory: &[Arc<Inventory>], knowledge: &Knowledge) -> bool {
+        let lends_the_same = |(application, inventory): (&Application, &Arc<Inventory>)| {
             self.by_name.get(&application.name).is_some_and(|cached| {
-                Arc::ptr_eq(&cached.evidence, evidence)
-                    || (cached.input.cluster == application.cluster && cached.evidence.says_the_same_as(evidence))
+                Arc::ptr_eq(&cached.inventory, inventory)
+                    || (cached.application.cluster == application.cluster
+                        && cached.inventory.says_the_same_as(inventory)
+                        && provide_the_same(&cached.application, application, knowledge))
             })
         };
-        self.given.iter().map(Arc::as_ptr).eq(input.given_trees().map(Arc::as_ptr))
-            && self.by_name.len() == evidence.len()
-            && input.applications.iter().zip(evidence).all(lends_the_same)
+        self.given.iter().map(Arc::as_ptr).eq(fleet.given_trees().map(Arc::as_ptr))
+            && self.by_name.len() == inventory.len()
+            && fleet.applications.iter().zip(inventory).all(lends_the_same)
     }
 
-    pub(super) fn store(&mut self, input: &Fleet, evidence: &[Arc<Evidence>], checked: &[Checked], reused: &[bool]) {
+    pub(super) fn store(
+        &mut self,
+        fleet: &Fleet,
+        inventory: &[Arc<Inventory>],
+        results: &[AppResult],
+        reused: &[bool],
+    ) {
         self.checked_anew = reused.iter().filter(|is_reused| !**is_reused).count();
-        self.given = input.given_trees().cloned().collect();
+        self.given = fleet.given_trees().cloned().collect();
         let mut old = std::mem::take(&mut self.by_name);
-        for (index, application) in input.applications.iter().enumerate() {
+        for (index, application) in fleet.applications.iter().enumerate() {
             let (name, cached) = old.remove_entry(&application.name).filter(|_| reused[index]).unwrap_or_else(|| {
-                let (evidence, checked) = (Arc::clone(&evidence[index]), checked[index].clone());
-                (application.name.clone(), Cached { input: application.clone(), evidence, checked })
+                let (inventory, results) = (Arc::clone(&inventory[index]), results[index].clone());
+                (application.name.clone(), Cached { application: application.clone(), inventory, results })
             });
             self.by_name.insert(name, cached);
         }

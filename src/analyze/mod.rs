@@ -5,25 +5,25 @@
 
 mod analysis;
 mod cache;
-mod clusters;
 pub mod since;
 mod suppressions;
 
 pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
-use self::clusters::Clusters;
+use crate::cluster::{Cluster, Clusters, Existing, Inventory};
 use crate::finding::Finding;
 use crate::fleet::{Application, Coverage, Grouping};
 pub use crate::fleet::{Fleet, InputStats};
-use crate::forecast::{Forecast, forecast};
+use crate::forecast::Forecast;
 use crate::health::lua::ScriptRunner;
 use crate::limits::{self, Allowance};
 use crate::manifest::{Resource, ResourceName};
-use crate::model::{App, Cluster, Evidence};
 use crate::rules;
 use crate::source_map::Tracer;
 use crate::span::{InputError, Origin};
+use crate::sync::simulate;
+use crate::target::Target;
 use crate::triage::suppression::Suppression;
 use crate::triage::{RawFinding, Triage};
 use rayon::prelude::*;
@@ -34,7 +34,7 @@ use std::sync::Arc;
 const TASK: usize = 4;
 
 #[derive(Clone)]
-struct Checked {
+struct AppResult {
     candidates: Vec<RawFinding>,
     /// What each took of the allowance.
     weights: Vec<usize>,
@@ -42,7 +42,7 @@ struct Checked {
     forecast: Option<Arc<Forecast>>,
 }
 
-impl Checked {
+impl AppResult {
     fn reused(&self, allowance: &Allowance) -> Self {
         self.weights.iter().for_each(|weight| allowance.add_finding(*weight));
         allowance.add_suppressions(self.suppressions.len());
@@ -57,39 +57,40 @@ pub struct Analyzer<'a> {
 }
 
 impl Analyzer<'_> {
-    pub fn analyze(&self, input: &Fleet, cache: Option<&mut Cache>) -> Analysis {
+    pub fn analyze(&self, fleet: &Fleet, cache: Option<&mut Cache>) -> Analysis {
         let settings = self.triage.settings;
         let unchanged: Vec<Option<&Cached>> =
-            input.applications.iter().map(|application| cache.as_ref()?.unchanged(application)).collect();
+            fleet.applications.iter().map(|application| cache.as_ref()?.unchanged(application)).collect();
 
         let summarize = |(application, cached): (&Application, &Option<&Cached>)| match cached {
-            Some(cached) => Arc::clone(&cached.evidence),
-            None => Arc::new(Evidence::of_application(application, settings)),
+            Some(cached) => Arc::clone(&cached.inventory),
+            None => Arc::new(Inventory::of_application(application, settings)),
         };
-        let evidence: Vec<Arc<Evidence>> =
-            input.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect();
-        let clusters = Clusters::new(input, &evidence, settings);
-        let has_same_clusters = cache.as_ref().is_some_and(|cache| cache.has_same_clusters(input, &evidence));
+        let inventory: Vec<Arc<Inventory>> =
+            fleet.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect();
+        let clusters = Clusters::new(fleet, &inventory, settings);
+        let has_same_clusters =
+            cache.as_ref().is_some_and(|cache| cache.has_same_clusters(fleet, &inventory, &settings.knowledge));
 
-        let (tracer, allowance) = (Tracer::new(&input.renderings), Allowance::default());
+        let (tracer, allowance) = (Tracer::new(&fleet.renderings), Allowance::default());
         let check = |(index, application): (usize, &Application)| match unchanged[index] {
             _ if allowance.is_exceeded() => None,
-            Some(cached) if has_same_clusters => Some((cached.checked.reused(&allowance), true)),
-            _ => Some((self.check(application, &clusters.of(index, application), &tracer, &allowance)?, false)),
+            Some(cached) if has_same_clusters => Some((cached.results.reused(&allowance), true)),
+            _ => Some((self.check(application, &clusters.of(index), &tracer, &allowance)?, false)),
         };
-        let outcome: Option<(Vec<Checked>, Vec<bool>)> =
-            input.applications.par_iter().with_max_len(TASK).enumerate().map(check).collect();
+        let outcome: Option<(Vec<AppResult>, Vec<bool>)> =
+            fleet.applications.par_iter().with_max_len(TASK).enumerate().map(check).collect();
         // Threads race for the allowance, so nothing of a run that exceeds it is kept.
-        let Some((checked, reused)) = outcome.filter(|_| !allowance.is_exceeded()) else {
-            return refusal(input, &tracer);
+        let Some((results, reused)) = outcome.filter(|_| !allowance.is_exceeded()) else {
+            return refusal(fleet, &tracer);
         };
         if let Some(cache) = cache {
-            cache.store(input, &evidence, &checked, &reused);
+            cache.store(fleet, &inventory, &results, &reused);
         }
-        let analysis = self.gather(input, checked, &tracer);
+        let analysis = self.gather(fleet, results, &tracer);
         // Unused suppressions have become findings by now.
         if analysis.findings.len() + analysis.known.len() > limits::FINDINGS {
-            return refusal(input, &tracer);
+            return refusal(fleet, &tracer);
         }
         Analysis { assumptions: clusters.assumptions(), ..analysis }
     }
@@ -101,10 +102,12 @@ impl Analyzer<'_> {
         cluster: &Cluster<'_>,
         tracer: &Tracer<'_>,
         allowance: &Allowance,
-    ) -> Option<Checked> {
+    ) -> Option<AppResult> {
         let suppressions = suppressions::of(application, tracer, allowance)?;
-        let app = App::new(application, self.triage.settings, cluster, self.runner);
-        let mut results = rules::run(&app, allowance);
+        let previous = Existing::of(&application.deployed, &cluster.settings.knowledge);
+        let target = Target::new(application, cluster, self.runner);
+        let sync = simulate(&target, &previous);
+        let mut results = rules::run(&target, &sync, allowance);
         if allowance.is_exceeded() {
             return None;
         }
@@ -113,15 +116,8 @@ impl Analyzer<'_> {
             finding.trace(tracer);
             finding.redact();
         }
-        let forecast = (self.with_forecasts && !app.members.is_empty()).then(|| {
-            let mut forecast = forecast(&app, &results);
-            forecast
-                .steps
-                .iter_mut()
-                .flat_map(|step| &mut step.resources)
-                .for_each(|resource| resource.location = tracer.trace(&resource.location));
-            Arc::new(forecast)
-        });
+        let forecast = (self.with_forecasts && !target.tasks.is_empty())
+            .then(|| Arc::new(Forecast::new(&target, &sync, &results, tracer)));
         let is_rendered = |resource: &&Arc<Resource>| {
             matches!(resource.tree().file.origin, Origin::Rendered) && !results.findings.is_empty()
         };
@@ -136,24 +132,24 @@ impl Analyzer<'_> {
             finding,
         };
         let candidates = results.findings.into_iter().map(candidate).collect();
-        Some(Checked { candidates, weights, suppressions, forecast })
+        Some(AppResult { candidates, weights, suppressions, forecast })
     }
 
-    fn gather(&self, input: &Fleet, mut checked: Vec<Checked>, tracer: &Tracer<'_>) -> Analysis {
-        let mut errors = input.errors.clone();
+    fn gather(&self, fleet: &Fleet, mut results: Vec<AppResult>, tracer: &Tracer<'_>) -> Analysis {
+        let mut errors = fleet.errors.clone();
         let mut suppressions = Vec::new();
-        for suppression in checked.iter_mut().flat_map(|checked| checked.suppressions.drain(..)) {
+        for suppression in results.iter_mut().flat_map(|results| results.suppressions.drain(..)) {
             suppression.map_or_else(|error| errors.push(error), |suppression| suppressions.push(suppression));
         }
-        let forecasts = checked.iter_mut().filter_map(|checked| checked.forecast.take()).collect();
-        let triaged = self.triage.run(candidates(input, checked), suppressions);
+        let forecasts = results.iter_mut().filter_map(|results| results.forecast.take()).collect();
+        let triaged = self.triage.run(candidates(fleet, results), suppressions);
         Analysis {
             findings: triaged.findings,
             errors: listed(errors, tracer),
-            applications: summaries(input).collect(),
+            applications: summaries(fleet).collect(),
             forecasts,
             assumptions: Vec::new(),
-            stats: input.stats.clone(),
+            stats: fleet.stats.clone(),
             suppressed: triaged.suppressed,
             known: triaged.known,
             stale: triaged.stale,
@@ -162,8 +158,8 @@ impl Analyzer<'_> {
     }
 }
 
-fn summaries(input: &Fleet) -> impl Iterator<Item = ApplicationSummary> {
-    input.applications.iter().filter(|application| application.grouping != Grouping::Loose).map(ApplicationSummary::of)
+fn summaries(fleet: &Fleet) -> impl Iterator<Item = ApplicationSummary> {
+    fleet.applications.iter().filter(|application| application.grouping != Grouping::Loose).map(ApplicationSummary::of)
 }
 
 /// Traced, in order, and each once.
@@ -182,32 +178,32 @@ fn listed(mut errors: Vec<InputError>, tracer: &Tracer<'_>) -> Vec<InputError> {
 }
 
 /// No application counts as checked, or a report would show each as sound.
-fn refusal(input: &Fleet, tracer: &Tracer<'_>) -> Analysis {
+fn refusal(fleet: &Fleet, tracer: &Tracer<'_>) -> Analysis {
     let unchecked = |summary: ApplicationSummary| ApplicationSummary {
         coverage: Coverage::None,
         gaps: vec![crate::fleet::Gap::TooManyFindings],
         ..summary
     };
     Analysis {
-        errors: listed([&input.errors[..], &[InputError::new(Allowance::refusal())]].concat(), tracer),
-        applications: summaries(input).map(unchecked).collect(),
-        stats: input.stats.clone(),
+        errors: listed([&fleet.errors[..], &[InputError::new(Allowance::refusal())]].concat(), tracer),
+        applications: summaries(fleet).map(unchecked).collect(),
+        stats: fleet.stats.clone(),
         is_refused: true,
         ..Analysis::default()
     }
 }
 
 /// A check in a patch is found both in that file and in what the patch went into. It counts once.
-fn candidates(input: &Fleet, checked: Vec<Checked>) -> impl Iterator<Item = RawFinding> {
-    let is_loose = || input.applications.iter().map(|application| application.grouping == Grouping::Loose);
+fn candidates(fleet: &Fleet, results: Vec<AppResult>) -> impl Iterator<Item = RawFinding> {
+    let is_loose = || fleet.applications.iter().map(|application| application.grouping == Grouping::Loose);
     let place = |candidate: &RawFinding| (candidate.finding.rule, candidate.finding.location().to_string());
-    let deployed: FxHashSet<_> = (checked.iter().zip(is_loose()).filter(|(_, is_loose)| !is_loose))
-        .flat_map(|(checked, _)| &checked.candidates)
+    let deployed: FxHashSet<_> = (results.iter().zip(is_loose()).filter(|(_, is_loose)| !is_loose))
+        .flat_map(|(results, _)| &results.candidates)
         .filter(|candidate| candidate.finding.rule.starts_with("health-check"))
         .map(place)
         .collect();
-    checked.into_iter().zip(is_loose()).flat_map(move |(mut checked, is_loose)| {
-        checked.candidates.retain(|candidate| !is_loose || !deployed.contains(&place(candidate)));
-        checked.candidates
+    results.into_iter().zip(is_loose()).flat_map(move |(mut results, is_loose)| {
+        results.candidates.retain(|candidate| !is_loose || !deployed.contains(&place(candidate)));
+        results.candidates
     })
 }

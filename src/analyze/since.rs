@@ -35,13 +35,13 @@ pub fn tell_blind_spots(now: &mut Analysis, before: &Analysis, revision: &str) {
 }
 
 /// An error that goes away once the earlier revision's objects are in the cluster becomes a warning.
-pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, input: &Fleet, earlier: &Fleet, revision: &str) {
+pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, fleet: &Fleet, earlier: &Fleet, revision: &str) {
     if !now.findings.iter().any(|finding| finding.severity == Severity::Error) {
         return;
     }
     let earlier: FxHashMap<&str, _> =
         earlier.applications.iter().map(|application| (application.name.as_str(), &application.resources)).collect();
-    let mut merged = input.clone();
+    let mut merged = fleet.clone();
     for application in &mut merged.applications {
         let resources = earlier.get(application.name.as_str()).copied().into_iter().flatten();
         let stays = |directions: SyncAnnotations<'_>| directions.is_applied() && !directions.deleted_on_success;

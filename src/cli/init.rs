@@ -7,9 +7,9 @@ use super::{Exit, output, setup};
 use crate::analyze::{Analysis, Fleet};
 use crate::catalog::Severity;
 use crate::config::{FILE_NAME, Settings};
+use crate::kinds::{Pvc, ingress_class_field};
 use crate::knowledge::Knowledge;
 use crate::manifest::Kind;
-use crate::model::storage::Claim;
 use crate::span::InputError;
 use crate::text::{self, count};
 use crate::vfs::{self, io_message};
@@ -94,11 +94,11 @@ fn settings_text(input: &Fleet, settings: &Settings) -> String {
         &format!("\n# Or the cluster's own word, from:\n#   {SNAPSHOT_COMMAND}\n# snapshot: [cluster-snapshot.yaml]\n");
 
     let classes: BTreeSet<String> = of_kind(Kind::PersistentVolumeClaim)
-        .filter_map(|claim| Claim(claim.root()).class_field().non_empty_str())
+        .filter_map(|claim| Pvc(claim.root()).class_field().non_empty_str())
         .map(Into::into)
         .collect();
     let ingress_classes: BTreeSet<String> = of_kind(Kind::Ingress)
-        .filter_map(|ingress| crate::model::ingress::class_field(ingress).non_empty_str())
+        .filter_map(|ingress| ingress_class_field(ingress).non_empty_str())
         .map(Into::into)
         .collect();
     if !classes.is_empty() {

@@ -1,13 +1,11 @@
 //! What the analysis is told about an application and its cluster.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::gap::Gap;
 use crate::manifest::Resource;
-use crate::manifest::annotations::SKIP_DRY_RUN;
 use crate::span::Location;
 use crate::yaml::Tree;
 
@@ -99,18 +97,6 @@ pub struct Application {
 }
 
 impl Application {
-    /// Asks for the objects' memory in tight loops. The processor then waits for many cache misses at once,
-    /// where the rules would wait for each in turn.
-    pub fn prefetch(&self) {
-        // More would push the first ones out again.
-        let first = &self.resources[..self.resources.len().min(256)];
-        let lengths =
-            |resource: &Arc<Resource>| resource.name.len() + resource.group_kind.len() + resource.api_version.len();
-        black_box(first.iter().map(lengths).sum::<usize>());
-        black_box(first.iter().map(|resource| resource.tree().range.len()).sum::<usize>());
-        first.iter().for_each(|resource| resource.tree().prefetch());
-    }
-
     pub fn coverage(&self) -> Coverage {
         match (self.gaps.is_empty(), self.resources.is_empty()) {
             (true, _) => Coverage::Full,
@@ -142,10 +128,6 @@ impl Application {
 
     pub fn creates_namespace(&self) -> bool {
         self.sync_options.iter().any(|option| option == "CreateNamespace=true")
-    }
-
-    pub fn skips_dry_run(&self) -> bool {
-        self.sync_options.iter().any(|option| option == SKIP_DRY_RUN)
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::keys::{self, Fault, KeyEffect, MERGED};
 use super::lua::Script;
@@ -24,6 +25,8 @@ pub struct UserCheck {
     pub key_location: Location,
     pub has_own_key: bool,
     pub owner: ResourceName,
+    /// How many of its runs on an application's objects were slow.
+    pub slow_runs: AtomicUsize,
 }
 
 impl UserCheck {
@@ -117,6 +120,7 @@ impl Customizations {
             let open_libs = open_libs.unwrap_or_default();
             match script.filter(|(code, ..)| !code.text.is_empty()) {
                 Some((code, key_location, has_own_key)) => self.checks.push(Arc::new(UserCheck {
+                    slow_runs: Default::default(),
                     is_pattern: keys::is_pattern(&key),
                     key,
                     open_libs,

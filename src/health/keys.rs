@@ -25,14 +25,14 @@ pub enum KeyEffect {
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub harm: KeyEffect,
+    pub effect: KeyEffect,
     pub reason: String,
     pub help: String,
 }
 
 impl Fault {
-    pub fn new(harm: KeyEffect, reason: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { harm, reason: reason.into(), help: help.into() }
+    pub fn new(effect: KeyEffect, reason: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { effect, reason: reason.into(), help: help.into() }
     }
 }
 

@@ -10,6 +10,7 @@ pub mod sample_status;
 mod schema;
 mod starter;
 mod status;
+pub mod tested;
 
 pub use lookup::{HealthCheck, HealthChecks};
 pub use schema::StatusSchema;

@@ -37,6 +37,12 @@ impl<'a> StatusSchema<'a> {
         self.root.get("properties").exists() && Self::is_closed(self.root) && !self.status.exists()
     }
 
+    /// Whether a field that an object lacks, given by its JSON pointer, gets no default.
+    pub fn leaves_absent(self, pointer: &str) -> bool {
+        let step = |schema: Node<'a>, key: &str| schema.get("properties").get(key).or(schema.get("items"));
+        self.root.exists() && !pointer.split('/').skip(1).fold(self.root, step).get("default").exists()
+    }
+
     /// `None` where the schema is open or absent.
     pub fn reports_readiness(self) -> Option<bool> {
         if self.readiness_field().is_some() {

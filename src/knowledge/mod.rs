@@ -43,6 +43,7 @@ pub struct Kubernetes {
     cluster_scoped: FxHashSet<String>,
     core_kinds: FxHashSet<String>,
     aggregated_groups: Vec<String>,
+    always_present: Vec<String>,
     /// By `apiVersion`.
     pub apis: FxHashMap<String, Vec<ServedKinds>>,
 }
@@ -73,6 +74,10 @@ impl Kubernetes {
 
     pub fn may_be_aggregated(&self, group: &str) -> bool {
         matches_any(self.aggregated_groups.iter(), group)
+    }
+
+    pub fn always_has(&self, kind: &str, name: &str) -> bool {
+        self.always_present.iter().any(|object| object.split_once('/') == Some((kind, name)))
     }
 
     /// For a built-in kind.
@@ -166,12 +171,17 @@ impl Knowledge {
         self.own.workloads.iter().chain(&WORKLOADS.workloads).find(|row| row.kind == group_kind)
     }
 
-    pub fn producers(&self) -> impl Iterator<Item = &Producer> {
-        self.own.producers.iter().chain(&PRODUCERS.producers)
+    pub fn producers_of<'a>(&'a self, group_kind: &'a str) -> impl Iterator<Item = &'a Producer> {
+        // Every object is asked about, and few rows have a wildcard.
+        static BY_FORM: LazyLock<(Vec<&Producer>, Vec<&Producer>)> =
+            LazyLock::new(|| PRODUCERS.producers.iter().partition(|row| row.kind.contains('*')));
+        let patterns = self.own.producers.iter().chain(BY_FORM.0.iter().copied());
+        let exact = BY_FORM.1.iter().copied().filter(move |row| row.kind == group_kind);
+        patterns.filter(move |row| wildcard_matches(&row.kind, group_kind)).chain(exact)
     }
 
-    pub fn references(&self) -> impl Iterator<Item = &Reference> {
-        self.own.references.iter().chain(&PRODUCERS.references)
+    pub fn references_of<'a>(&'a self, group_kind: &'a str) -> impl Iterator<Item = &'a Reference> {
+        self.own.references.iter().chain(&PRODUCERS.references).filter(move |row| row.kind == group_kind)
     }
 
     pub fn reports_readiness(&self, group_kind: &str) -> Option<bool> {
@@ -208,8 +218,8 @@ mod tests {
             .chain(knowledge.addons().map(|row| &row.source))
             .chain(knowledge.pools().map(|row| &row.source))
             .chain(knowledge.meshes().map(|row| &row.source))
-            .chain(knowledge.producers().map(|row| &row.source))
-            .chain(knowledge.references().map(|row| &row.source))
+            .chain(PRODUCERS.producers.iter().map(|row| &row.source))
+            .chain(PRODUCERS.references.iter().map(|row| &row.source))
             .chain(WORKLOADS.workloads.iter().map(|row| &row.source));
         assert_eq!(sources.filter(|source| source.is_empty()).count(), 0);
     }

@@ -14,6 +14,8 @@ impl ArgoVersion {
     pub const NEWEST: Self = Self(3, 6);
 
     pub const IGNORE_HEALTHCHECK: Self = Self(2, 14);
+    /// From here on Argo CD reads all annotations while it generates manifests.
+    pub const TRACKS_BY_ANNOTATION: Self = Self(3, 0);
     pub const APPLICATION_SKIPS_DRY_RUN: Self = Self(3, 1);
     pub const ABSENT_LEFT_OUT_OF_HEALTH: Self = Self(3, 4);
     pub const ANY_HPA_FAILURE_WINS: Self = Self(3, 5);

@@ -10,8 +10,8 @@ use super::checker::Checker;
 use super::protocol::{self, Client};
 use crate::forecast::{Forecast, PlannedResource, PlannedStep};
 use crate::manifest::ManifestFile;
-use crate::model::plan::WaitsFor;
 use crate::span::SourceFile;
+use crate::target::WaitsFor;
 use crate::{knowledge, text, yaml};
 
 /// A base may be in very many applications.
@@ -57,10 +57,10 @@ fn code(name: &str) -> String {
 
 fn describe(forecast: &Forecast, index: usize, step: &PlannedStep, resource: &PlannedResource) -> String {
     let waiting = match step.waits {
-        WaitsFor::No => "This step does not wait: it is the last.",
+        WaitsFor::Nothing => "This step does not wait: it is the last.",
         _ if resource.is_waited_for && resource.is_hook => "This step waits until the hook has ended.",
         _ if resource.is_waited_for => "This step waits until it is Healthy.",
-        WaitsFor::ForHooks if !resource.is_hook => "This step waits only for its hooks.",
+        WaitsFor::Hooks if !resource.is_hook => "This step waits only for its hooks.",
         _ => "This step waits, but not for this object.",
     };
     let check = match resource.check {
@@ -77,7 +77,7 @@ fn describe(forecast: &Forecast, index: usize, step: &PlannedStep, resource: &Pl
     format!(
         "{} is in {}, step {} of {} in {}.\n\n- {waiting}\n- {check}{outcome}",
         code(&resource.name.to_string()),
-        step.position,
+        step.wave,
         index + 1,
         forecast.steps.len(),
         code(&forecast.application),

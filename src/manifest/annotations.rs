@@ -3,6 +3,7 @@
 //! Mirrors `gitops-engine/pkg/sync/hook` and `syncwaves` of Argo CD 3.6.
 
 use std::borrow::Cow;
+use std::fmt::{self, Display};
 
 use super::Resource;
 use crate::yaml::Node;
@@ -38,6 +39,19 @@ impl Phase {
     }
 }
 
+/// A wave of one phase. The order is that in which a sync takes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Wave {
+    pub phase: Phase,
+    pub number: i64,
+}
+
+impl Display for Wave {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} wave {}", self.phase.name(), self.number)
+    }
+}
+
 /// The items of a list written with commas.
 pub fn split_commas(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|item| !item.is_empty())
@@ -54,8 +68,9 @@ pub struct SyncAnnotations<'a> {
     pub wave_node: Node<'a>,
     pub hook_node: Node<'a>,
     pub deleted_on_success: bool,
+    pub deleted_on_failure: bool,
     pub deleted_before_creation: bool,
-    pub skips_dry_run: bool,
+    pub options_node: Node<'a>,
     pub asks_to_ignore_health: bool,
 }
 
@@ -70,8 +85,9 @@ impl<'a> SyncAnnotations<'a> {
             wave_node: absent,
             hook_node: absent,
             deleted_on_success: false,
+            deleted_on_failure: false,
             deleted_before_creation: false,
-            skips_dry_run: false,
+            options_node: absent,
             asks_to_ignore_health: false,
         }
     }
@@ -124,8 +140,9 @@ impl<'a> SyncAnnotations<'a> {
                 false => annotations.absent(),
             },
             deleted_on_success: is_hook && succeeded,
+            deleted_on_failure: is_hook && failed,
             deleted_before_creation: is_hook && (before || !(succeeded || failed)),
-            skips_dry_run: has(&annotations.get(SYNC_OPTIONS).text(), SKIP_DRY_RUN),
+            options_node: annotations.get(SYNC_OPTIONS),
             asks_to_ignore_health: annotations.get(IGNORE_HEALTH).text() == "true",
         }
     }
@@ -135,8 +152,18 @@ impl<'a> SyncAnnotations<'a> {
         self.phases.contains(&true)
     }
 
-    pub fn phases(&self) -> impl Iterator<Item = Phase> + use<> {
-        let phases = self.phases;
-        Phase::ALL.into_iter().filter(move |phase| phases[*phase as usize])
+    pub fn outlasts_sync(&self) -> bool {
+        self.is_applied() && !self.deleted_on_success
+    }
+
+    /// A hook of several phases is applied in each.
+    pub fn waves(&self) -> impl Iterator<Item = Wave> + use<> {
+        let (phases, number) = (self.phases, self.wave);
+        Phase::ALL.into_iter().filter(move |phase| phases[*phase as usize]).map(move |phase| Wave { phase, number })
+    }
+
+    /// Such as `Replace=true`.
+    pub fn has_option(&self, option: &str) -> bool {
+        self.options_node.exists() && split_commas(&self.options_node.text()).any(|listed| listed == option)
     }
 }

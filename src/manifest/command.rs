@@ -1,4 +1,4 @@
-//! Whether a container's command ever ends, as far as its words tell.
+//! Whether a container's command never ends, or always fails, as far as its words tell.
 
 use super::pod::command_words;
 use crate::text::AnyOf;
@@ -13,6 +13,39 @@ const OPERATORS: [(&str, &str); 6] =
 pub fn endless_in(pod_spec: Node<'_>) -> Option<Node<'_>> {
     let container = pod_spec.get("containers").items().find(|container| runs_for_ever(*container))?;
     Some(container.get("args").or(container.get("command")))
+}
+
+/// The command of a container, if it fails whatever the image holds. With only `args`, the image decides what runs.
+pub fn failing(container: Node<'_>) -> Option<Node<'_>> {
+    let [command, arguments] = container.get_each(["command", "args"]);
+    let program = command.items().next()?.text();
+    let fails = match program.rsplit('/').next()? {
+        "false" => true,
+        "sh" | "bash" | "ash" | "dash" => match command_words(container).skip(1).take(2).collect::<Vec<_>>()[..] {
+            [flag, script] => matches!(&*flag.text(), "-c" | "-ec" | "-xc" | "-exc") && script_fails(&script.text()),
+            _ => false,
+        },
+        _ => false,
+    };
+    fails.then(|| arguments.or(command))
+}
+
+/// Only a script that does no more than print and wait before it fails. Any other may leave by another way.
+fn script_fails(script: &str) -> bool {
+    let commands = script.split([';', '\n']).flat_map(|line| line.split("&&")).map(str::trim);
+    let mut commands = commands.filter(|command| !command.is_empty() && !command.starts_with('#')).peekable();
+    while let Some(command) = commands.next() {
+        let is_whole = ['"', '\''].iter().all(|quote| command.matches(*quote).count().is_multiple_of(2));
+        let is_plain = is_whole && !command.contains(['|', '`', '(', '<', '\\', '#']);
+        match command.split_whitespace().collect::<Vec<_>>()[..] {
+            ["exit", code] => return code.parse::<u8>().is_ok_and(|code| code != 0),
+            ["false"] => return commands.peek().is_none(),
+            ["sleep", seconds] if seconds.parse::<u64>().is_ok_and(|seconds| seconds < A_DAY) => {}
+            ["echo" | "printf" | "true", ..] if is_plain => {}
+            _ => return false,
+        }
+    }
+    false
 }
 
 fn runs_for_ever(container: Node<'_>) -> bool {

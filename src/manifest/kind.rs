@@ -3,6 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     ApiService,
+    AppProject,
     Application,
     ApplicationSet,
     ArgoCd,
@@ -58,6 +59,7 @@ impl Kind {
             ("apps", "Deployment") => Self::Deployment,
             ("apps", "ReplicaSet") => Self::ReplicaSet,
             ("apps", "StatefulSet") => Self::StatefulSet,
+            ("argoproj.io", "AppProject") => Self::AppProject,
             ("argoproj.io", "Application") => Self::Application,
             ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,
             ("argoproj.io", "ArgoCD") => Self::ArgoCd,

@@ -37,6 +37,10 @@ impl<'a> PodTemplate<'a> {
         self.init_containers().filter(|container| container.get("restartPolicy").is("Always")).chain(self.containers())
     }
 
+    pub fn node_name(self) -> Option<Node<'a>> {
+        Some(self.spec.get("nodeName")).filter(|node| node.non_empty_str().is_some())
+    }
+
     pub fn service_account(self) -> Node<'a> {
         self.spec.get("serviceAccountName").or(self.spec.get("serviceAccount"))
     }

@@ -149,6 +149,11 @@ impl Resource {
         path.strip_prefix("spec.").map_or_else(|| self.root().at(path), |rest| self.spec().at(rest))
     }
 
+    /// For a CRD, the `group/Kind` that it defines.
+    pub fn defined_kind(&self) -> String {
+        format!("{}/{}", self.spec().get("group").text(), self.spec().at("names.kind").text())
+    }
+
     pub fn annotations(&self) -> Node<'_> {
         self.part(Part::Annotations)
     }

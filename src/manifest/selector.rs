@@ -5,12 +5,22 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kube_core::SelectorExt;
 
+use super::Resource;
 use crate::yaml::Node;
+
+pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 
 pub type Labels = BTreeMap<String, String>;
 
 pub fn labels(map: Node<'_>) -> Labels {
     map.entries().into_iter().map(|entry| (entry.name.into_owned(), entry.value.text().into_owned())).collect()
+}
+
+/// With the one that the API server adds.
+pub fn namespace_labels(namespace: &Resource) -> Labels {
+    let mut all = labels(namespace.labels());
+    all.insert(NAMESPACE_NAME.to_owned(), namespace.name.to_string());
+    all
 }
 
 pub struct Selector {

@@ -1,186 +1,129 @@
-//! How a rule words a finding and hands it in. The model, not the rule, decides its effect.
+//! Takes findings in from the rules. The simulated sync, not the rule, decides the effect of a fault.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use rustc_hash::FxHashMap;
 
-use super::health_checks::tested::{self, TestedCheck};
+use super::builder::FindingBuilder;
 use crate::catalog::Severity;
-use crate::finding::{Change, Edit, Effect, Finding, Fix};
-use crate::health::Health;
+use crate::fault::{Consequence, Fault, Impact, Symptom, SyncStage};
+use crate::finding::{Effect, Finding};
+use crate::health::{Health, HealthCheck};
 use crate::limits::Allowance;
-use crate::manifest::Label;
-use crate::model::{App, Member, Outcome, Provenance, Role, Stage, Symptom};
-use crate::yaml::Node;
-
-/// What a finding does to the sync, for the forecast.
-#[derive(Clone, Copy, Debug)]
-pub struct Impact {
-    pub finding: usize,
-    pub member: usize,
-    pub effect: Effect,
-    pub stops: Option<Stage>,
-    pub health: Option<Health>,
-}
+use crate::manifest::annotations::Wave;
+use crate::sync::{SyncResult, impact_of};
+use crate::target::{Target, Task, WaitsFor};
+use crate::text;
 
 #[derive(Default)]
 pub struct Results {
     pub findings: Vec<Finding>,
-    pub impacts: Vec<Impact>,
+    /// For the index of a fault, that of the finding which explains it.
+    pub explained: FxHashMap<usize, usize>,
 }
 
-pub struct FindingBuilder {
-    severity: Severity,
-    title: String,
-    primary: Label,
-    related: Vec<Label>,
-    detail: String,
-    help: String,
-    subject: String,
-    cause: Option<String>,
-    fix: Option<Fix>,
-}
-
-impl FindingBuilder {
-    /// The finding is about the resource that `primary` names.
-    pub fn new(severity: Severity, title: impl Into<String>, primary: Label) -> Self {
-        Self {
-            severity,
-            title: title.into(),
-            primary,
-            related: Vec::new(),
-            detail: String::new(),
-            help: String::new(),
-            subject: String::new(),
-            cause: None,
-            fix: None,
-        }
-    }
-
-    pub fn related(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
-        self.related.extend(labels);
-        self
-    }
-
-    /// Points at the object that a cluster fact came from, if it came from one.
-    pub fn with_provenance(self, provenance: &Provenance, message: &str) -> Self {
-        self.related(provenance.label.clone().map(|label| Label { message: message.to_owned(), ..label }))
-    }
-
-    pub fn because(mut self, sentence: impl Into<String>) -> Self {
-        append(&mut self.detail, " ", sentence.into());
-        self
-    }
-
-    /// Adds a paragraph. Lines that start with a space are code, and are never wrapped.
-    pub fn help(mut self, paragraph: impl Into<String>) -> Self {
-        append(&mut self.help, "\n", paragraph.into());
-        self
-    }
-
-    pub fn subject(self, subject: impl Into<String>) -> Self {
-        Self { subject: subject.into(), ..self }
-    }
-
-    pub fn cause(self, cause: impl Into<String>) -> Self {
-        Self { cause: Some(cause.into()), ..self }
-    }
-
-    pub fn fix(self, fix: Option<Fix>) -> Self {
-        Self { fix: fix.filter(|fix| !fix.edits.is_empty()), ..self }
-    }
-
-    /// A fix of one field that changes the sync.
-    pub fn unsafe_fix(self, title: impl Into<String>, field: Node<'_>, change: Change) -> Self {
-        self.fix(Some(Fix {
-            title: title.into(),
-            safe: false,
-            edits: vec![Edit { location: field.location(), change }],
-        }))
-    }
-}
-
-pub struct Reporter<'r, 'a> {
-    app: &'r App<'a>,
-    allowance: &'r Allowance,
+pub struct Reporter<'a> {
+    target: &'a Target<'a>,
+    pub sync: &'a SyncResult<'a>,
+    allowance: &'a Allowance,
     pub(super) rule: &'static str,
     pub(super) results: Results,
-    examined: OnceCell<Rc<[TestedCheck<'a>]>>,
 }
 
-impl<'r, 'a> Reporter<'r, 'a> {
-    pub(super) fn new(app: &'r App<'a>, allowance: &'r Allowance) -> Self {
-        Self { app, allowance, rule: "", results: Results::default(), examined: OnceCell::new() }
+impl<'a> Reporter<'a> {
+    pub(super) fn new(target: &'a Target<'a>, sync: &'a SyncResult<'a>, allowance: &'a Allowance) -> Self {
+        Self { target, sync, allowance, rule: "", results: Results::default() }
     }
 
-    /// The application's own health checks, tried once for all the rules about them.
-    pub fn tested_checks(&self) -> Rc<[TestedCheck<'a>]> {
-        Rc::clone(self.examined.get_or_init(|| tested::test_all(self.app).into()))
+    pub(super) fn is_full(&self) -> bool {
+        self.allowance.is_exceeded()
     }
 
-    fn has_room(&self) -> bool {
-        !self.allowance.is_exceeded()
+    /// Something unwise that leaves this sync's course as it is. Gives the index of the finding.
+    pub fn report(&mut self, effect: Effect, builder: FindingBuilder) -> Option<usize> {
+        let finding = builder.build(self.rule, effect, &self.target.application.name).filter(|_| !self.is_full())?;
+        self.allowance.add_finding(finding.weight());
+        self.results.findings.push(finding);
+        Some(self.results.findings.len() - 1)
     }
 
-    /// A trap that leaves the first sync's course as it is.
-    pub fn report(&mut self, effect: Effect, draft: FindingBuilder) {
-        let Some(resource) = draft.primary.resource.clone().filter(|_| self.has_room()) else { return };
-        self.results.findings.push(Finding {
-            rule: self.rule,
-            severity: draft.severity,
-            effect,
-            application: self.app.input.name.clone(),
-            resource,
-            title: draft.title,
-            detail: draft.detail,
-            help: draft.help,
-            primary: draft.primary,
-            related: draft.related,
-            subject: draft.subject,
-            cause: draft.cause,
-            fix: draft.fix,
-        });
-        self.allowance.add_finding(self.results.findings.last().map_or(0, Finding::weight));
-    }
-
-    /// A trap that leaves `member` in a bad state. If that has no effect, there is no finding.
-    pub fn stuck(&mut self, member: &Member<'_>, symptom: Symptom, draft: FindingBuilder) {
-        if let Some(outcome) = self.app.outcome(member, symptom, member.is_waited_on) {
-            self.with_outcome(member, outcome, draft);
+    /// A symptom that the sync does not meet, and would if something unknown were so.
+    pub fn report_risk(&mut self, task: &'a Task<'a>, symptom: Symptom, waits: WaitsFor, builder: FindingBuilder) {
+        if let Some(impact) = impact_of(self.target, task, symptom, task.wave, waits).filter(|_| task.wave.is_some()) {
+            self.report_impact(impact, builder);
         }
     }
 
-    pub fn rejected(&mut self, member: &Member<'_>, stage: Stage, draft: FindingBuilder) {
-        self.with_outcome(member, Outcome::rejected(member, stage), draft);
+    /// One finding for these faults of the sync, by their indices. It tells the impact of the first.
+    pub fn explain(&mut self, faults: &[usize], builder: FindingBuilder) {
+        let impact = faults.first().and_then(|id| self.sync.faults[*id].impact);
+        if let Some(finding) = impact.and_then(|impact| self.report_impact(impact, builder)) {
+            self.results.explained.extend(faults.iter().map(|id| (*id, finding)));
+        }
     }
 
-    pub fn with_outcome(&mut self, member: &Member<'_>, outcome: Outcome, mut draft: FindingBuilder) {
-        let Outcome { effect, stops, health, shown } = outcome;
-        if member.role != Role::Applied && stops != Some(Stage::Comparison) {
-            draft.severity = draft.severity.min(Severity::Warning);
-            return self.report(effect, draft.because("For now, a later definition of the object hides this one."));
+    /// The faults that pass a test and have an impact, those that stop the sync first.
+    pub fn faults(&self, test: impl Fn(&Fault<'a>) -> bool) -> Vec<usize> {
+        let all = &self.sync.faults;
+        let mut faults: Vec<usize> = (0..all.len()).filter(|id| all[*id].impact.is_some() && test(&all[*id])).collect();
+        faults.sort_by_key(|id| (!all[*id].stops_sync(), all[*id].task.wave, &all[*id].task.resource.name));
+        faults
+    }
+
+    fn report_impact(&mut self, impact: Impact<'_>, mut builder: FindingBuilder) -> Option<usize> {
+        let (effect, task) = (effect_of(impact.consequence), impact.task);
+        let is_read = impact.consequence == Consequence::Refused(SyncStage::Comparison);
+        if task.duplicate_of.is_some() && !is_read {
+            let hidden =
+                builder.at_most(Severity::Warning).because("For now, a later definition of the object hides this one.");
+            return self.report(effect, hidden);
         }
-        if draft.severity > Severity::Note && self.has_room() {
-            self.results.impacts.push(Impact {
-                finding: self.results.findings.len(),
-                member: member.id,
-                effect,
-                stops,
-                health,
-            });
+        if impact.consequence == Consequence::Refused(SyncStage::Apply) && task.wave.is_none() {
+            let unused = builder.at_most(Severity::Warning).because("When a sync fails, this hook cannot be applied.");
+            return self.report(effect, unused);
         }
-        let is_hypothetical = draft.severity < Severity::Error && effect != Effect::Drift;
-        self.report(
-            effect,
-            draft.because(if is_hypothetical { format!("In that case {}", lowered(&shown)) } else { shown }),
-        );
+        let shown = builder.shown.take().unwrap_or_else(|| shown(impact));
+        let is_hypothetical = builder.severity < Severity::Error && effect != Effect::Drift;
+        self.report(effect, builder.because(if is_hypothetical { in_that_case(&shown) } else { shown }))
     }
 }
 
-fn append(text: &mut String, separator: &str, addition: String) {
-    *text = if text.is_empty() { addition } else { [text, separator, &addition].concat() };
+pub fn effect_of(consequence: Consequence) -> Effect {
+    match consequence {
+        Consequence::Refused(_) | Consequence::Aborts | Consequence::Fails => Effect::SyncFails,
+        Consequence::Hangs => Effect::SyncHangs,
+        Consequence::Unhealthy => Effect::NeverHealthy,
+        Consequence::OutOfSync => Effect::Drift,
+    }
+}
+
+/// What Argo CD will show, as a sentence.
+fn shown(impact: Impact<'_>) -> String {
+    let task = impact.task;
+    let step = impact.wave.as_ref().map_or_else(|| "the SyncFail phase".to_owned(), Wave::to_string);
+    let health = impact.health.unwrap_or(Health::Unknown);
+    let state = match (health, impact.deadline) {
+        (_, Some(seconds)) => format!("turns Degraded after {}", text::duration(seconds)),
+        (Health::Degraded, None) => "turns Degraded".to_owned(),
+        _ if matches!(task.check, HealthCheck::User(_)) => format!("stays {health} by your own health check"),
+        _ => format!("stays {health}"),
+    };
+    match impact.consequence {
+        Consequence::Refused(SyncStage::Comparison) => {
+            "Argo CD cannot generate the manifests, so the application is Unknown and nothing syncs.".to_owned()
+        }
+        Consequence::Refused(SyncStage::DryRun) => "The sync fails before anything is applied.".to_owned(),
+        Consequence::Refused(_) => format!("The sync fails in {step}."),
+        Consequence::Aborts => format!("{task} cannot be assessed, so the sync ends with an error in {step}."),
+        Consequence::Fails => format!("{task} {state}, so the sync fails in {step}."),
+        Consequence::Hangs => format!("{task} {state}, so the sync hangs in {step}."),
+        Consequence::Unhealthy => format!("{task} {state}, so the application shows Synced and {health}."),
+        Consequence::OutOfSync => "The application is OutOfSync again at once.".to_owned(),
+    }
 }
 
 /// Lowers "The", and leaves a name as it is.
-fn lowered(sentence: &str) -> String {
-    sentence.strip_prefix("The ").map_or_else(|| sentence.to_owned(), |rest| format!("the {rest}"))
+fn in_that_case(sentence: &str) -> String {
+    match sentence.strip_prefix("The ") {
+        Some(rest) => format!("In that case the {rest}"),
+        None => format!("In that case {sentence}"),
+    }
 }

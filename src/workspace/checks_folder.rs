@@ -50,6 +50,7 @@ pub fn scripts(workspace: &Workspace, folder: &Path) -> Result<Customizations, I
         };
         let key = relative(&top, parent(&path)).replace('_', "*");
         Ok(Arc::new(UserCheck {
+            slow_runs: Default::default(),
             is_pattern: keys::is_pattern(&key),
             key,
             open_libs: true,

@@ -8,8 +8,6 @@ use super::node::Node;
 use super::typing::Scalar;
 use crate::span::SourceFile;
 
-const CACHE_LINE: usize = 64;
-
 #[derive(Debug)]
 pub struct Tree {
     pub file: Arc<SourceFile>,
@@ -28,13 +26,6 @@ impl Tree {
 
     pub fn node(&self, index: u32) -> Node<'_> {
         Node::new(self, index)
-    }
-
-    /// Reads a byte of each cache line at the start of the cells and the text, which is what most rules read.
-    pub fn prefetch(&self) {
-        let cells = self.cells.iter().step_by(CACHE_LINE / size_of::<Cell>()).take(40).map(|cell| cell.start());
-        let text = self.file.text.as_bytes()[self.range.clone()].iter().step_by(CACHE_LINE).take(12);
-        std::hint::black_box(cells.sum::<usize>() + text.map(|byte| usize::from(*byte)).sum::<usize>());
     }
 
     /// The end of the document in which there is sure to be no comment.

@@ -43,6 +43,11 @@ pub enum ScriptResult {
 }
 
 impl ScriptResult {
+    /// Whether Argo CD gets an error from it, and not a status that it may or may not know.
+    pub fn is_error(&self) -> bool {
+        !matches!(self, Self::Status { .. } | Self::Nothing)
+    }
+
     /// Mirrors `ExecuteHealthLua` in `util/lua/lua.go` of Argo CD 3.6.
     pub fn health_status(&self) -> HealthStatus {
         match self {

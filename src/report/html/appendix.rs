@@ -40,7 +40,7 @@ pub fn custom_kinds(analysis: &Analysis) -> String {
         + &table(&["Kind", "API group", "Judged by", "#Resources", "#Applications"], rows)
 }
 
-fn list<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
+pub(super) fn list<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
     match lines.into_iter().map(|line| format!("<li>{}</li>", prose(line))).collect::<String>() {
         none if none.is_empty() => none,
         items => format!("<ul>{items}</ul>"),

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use super::appendix::list;
 use super::audit::{Application, Audit};
 use super::{picture, plain, prose, sentence, severity_badge};
 use crate::finding::Finding;
 use crate::fleet::Coverage;
-use crate::forecast::{Forecast, Operation};
+use crate::forecast::Forecast;
 use crate::manifest::ResourceName;
-use crate::report::plan::UNCERTAIN;
+use crate::report::plan::unknowns;
 use crate::report::summary;
+use crate::sync::OperationPhase;
 use crate::text::{self, count};
 
 const MAX_STOPPERS: usize = 3;
@@ -20,17 +22,20 @@ fn statuses(forecast: &Forecast) -> String {
         format!("<div><dt>{name}</dt><dd><b>{value}</b><small>{}</small></dd></div>", plain(text::list(resources, 2)))
     };
     let operation = match forecast.operation {
-        Operation::Running => "Running for ever".to_owned(),
+        OperationPhase::Running => "Running for ever".to_owned(),
         ended => format!("{ended:?}"),
     };
     let mut statuses = status("Operation", operation, &[])
-        + &status("Sync status", format!("{:?}", forecast.sync_status), &forecast.out_of_sync)
+        + &status("Sync status", forecast.sync_status.name().to_owned(), &forecast.out_of_sync)
         + &status("Health", forecast.health.to_string(), &forecast.health_causes);
-    for (name, resources) in [("Health not seen", &forecast.unseen), ("Not applied", &forecast.not_applied)] {
+    for (name, resources) in [("Health not seen", &forecast.not_in_health), ("Not applied", &forecast.not_applied)] {
         statuses.extend((!resources.is_empty()).then(|| status(name, count(resources.len(), "resource"), resources)));
     }
-    let doubt = format!(r#"<p class="dim">{UNCERTAIN}</p>"#);
-    format!("<dl>{statuses}</dl>{}", if forecast.certain { "" } else { &doubt })
+    let doubt = match forecast.is_certain() {
+        true => String::new(),
+        false => format!(r#"<p class="dim">Not certain. It is not known:</p>{}"#, list(&unknowns(forecast, false))),
+    };
+    format!("<dl>{statuses}</dl>{doubt}")
 }
 
 /// The picture in words. A forecast also counts the findings that the report leaves out.

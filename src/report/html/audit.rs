@@ -10,13 +10,14 @@ use crate::analyze::{Analysis, ApplicationSummary};
 use crate::catalog::Severity;
 use crate::finding::Finding;
 use crate::fleet::Coverage;
-use crate::forecast::{Forecast, Operation};
+use crate::forecast::Forecast;
 use crate::health::Health;
 use crate::report::merge::{self, FindingGroup};
+use crate::sync::OperationPhase;
 
 /// How an application's first sync ends, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum HealthStatus {
+pub enum Verdict {
     Stops,
     MayStop,
     Unhealthy,
@@ -24,7 +25,7 @@ pub enum HealthStatus {
     Unchecked,
 }
 
-impl HealthStatus {
+impl Verdict {
     pub const ALL: [Self; 5] = [Self::Stops, Self::MayStop, Self::Unhealthy, Self::Succeeds, Self::Unchecked];
 
     pub fn tone(self) -> &'static str {
@@ -44,31 +45,31 @@ pub struct Application<'a> {
 }
 
 impl Application<'_> {
-    pub fn verdict(&self) -> HealthStatus {
+    pub fn verdict(&self) -> Verdict {
         match self.forecast {
-            _ if self.summary.coverage == Coverage::None => HealthStatus::Unchecked,
+            _ if self.summary.coverage == Coverage::None => Verdict::Unchecked,
             Some(Forecast { stop: Some(stop), .. }) => {
                 let is_sure = stop.findings.iter().any(|finding| finding.severity == Severity::Error);
-                if is_sure { HealthStatus::Stops } else { HealthStatus::MayStop }
+                if is_sure { Verdict::Stops } else { Verdict::MayStop }
             }
-            Some(forecast) if forecast.health > Health::Healthy => HealthStatus::Unhealthy,
-            _ => HealthStatus::Succeeds,
+            Some(forecast) if forecast.health > Health::Healthy => Verdict::Unhealthy,
+            _ => Verdict::Succeeds,
         }
     }
 
     pub fn badge(&self) -> String {
-        let hangs = self.forecast.is_some_and(|forecast| forecast.operation == Operation::Running);
+        let hangs = self.forecast.is_some_and(|forecast| forecast.operation == OperationPhase::Running);
         let words = match (self.verdict(), hangs) {
-            (HealthStatus::Stops, true) => "Hangs",
-            (HealthStatus::Stops, false) => "Fails",
-            (HealthStatus::MayStop, true) => "May hang",
-            (HealthStatus::MayStop, false) => "May fail",
-            (HealthStatus::Unhealthy, _) => "Not Healthy",
-            (HealthStatus::Succeeds, _) if self.summary.coverage == Coverage::Partial => {
+            (Verdict::Stops, true) => "Hangs",
+            (Verdict::Stops, false) => "Fails",
+            (Verdict::MayStop, true) => "May hang",
+            (Verdict::MayStop, false) => "May fail",
+            (Verdict::Unhealthy, _) => "Not Healthy",
+            (Verdict::Succeeds, _) if self.summary.coverage == Coverage::Partial => {
                 return badge("quiet", "Seen in part");
             }
-            (HealthStatus::Succeeds, _) => "Syncs",
-            (HealthStatus::Unchecked, _) => "Not checked",
+            (Verdict::Succeeds, _) => "Syncs",
+            (Verdict::Unchecked, _) => "Not checked",
         };
         badge(self.verdict().tone(), words)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::audit::{Audit, HealthStatus};
+use super::audit::{Audit, Verdict};
 use super::{plain, prose, table};
 use crate::catalog::Severity;
 use crate::finding::{Effect, Finding};
@@ -13,12 +13,12 @@ use crate::text::{self, count};
 const SEVERITIES: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Note];
 const MAX_NAMED: usize = 6;
 
-fn with(audit: &Audit<'_>, verdict: HealthStatus) -> usize {
+fn with(audit: &Audit<'_>, verdict: Verdict) -> usize {
     audit.applications.iter().filter(|application| application.verdict() == verdict).count()
 }
 
 fn headline(audit: &Audit<'_>) -> String {
-    let [stops, may_stop, unhealthy, succeeds, _] = HealthStatus::ALL.map(|verdict| with(audit, verdict));
+    let [stops, may_stop, unhealthy, succeeds, _] = Verdict::ALL.map(|verdict| with(audit, verdict));
     let share = |some: usize| match audit.applications.len() {
         1 => "The application".to_owned(),
         all => format!("{some} of {all} applications"),
@@ -50,7 +50,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
             r##"<p class="caveat warning">This audit is incomplete: {gaps}. See <a href="#coverage">Coverage</a>.</p>"##
         ),
     };
-    let tile = |verdict: HealthStatus| {
+    let tile = |verdict: Verdict| {
         let number = with(audit, verdict);
         let words = format!("<b>{number}</b> {}", verdict.meaning());
         match number {
@@ -67,7 +67,7 @@ pub fn opening(audit: &Audit<'_>) -> String {
         headline(audit),
         summary::asides(analysis, analysis.findings.len()),
         prose(&summary::checked(analysis)),
-        HealthStatus::ALL.map(tile).concat()
+        Verdict::ALL.map(tile).concat()
     )
 }
 
@@ -125,10 +125,7 @@ pub fn filters(audit: &Audit<'_>) -> String {
         select("Effect", by_effect(audit).into_keys().map(|effect| (effect.name(), effect.meaning()))),
         select("Rule", rules.into_iter().map(|rule| (rule, rule))),
         select("Application", names.into_iter().map(|(name, index)| (format!("app-{index}"), name))),
-        select(
-            "Outcome",
-            HealthStatus::ALL.map(|verdict| (format!("verdict-{}", verdict as usize), verdict.meaning())),
-        ),
+        select("Outcome", Verdict::ALL.map(|verdict| (format!("verdict-{}", verdict as usize), verdict.meaning()))),
     ];
     format!(
         "<form id=\"filters\" role=\"search\" aria-label=\"Filter findings and applications\" autocomplete=\"off\" \

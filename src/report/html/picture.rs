@@ -77,7 +77,7 @@ fn assumptions(resource: &PlannedResource) -> String {
     let assumptions = [
         resource.is_hook.then_some("hook"),
         resource.is_waited_for.then_some("awaited"),
-        resource.is_ignored.then_some("ignored"),
+        resource.ignores_health.then_some("ignored"),
         (resource.is_custom && resource.check == "none").then_some("no check"),
     ];
     Vec::from_iter(assumptions.into_iter().flatten()).join(", ")
@@ -148,7 +148,7 @@ impl<'a> Picture<'a> {
             Progress::Stopped => ("stopped", format!("✗ {}", stopping(forecast, step))),
             Progress::NotReached => ("unreached", "not reached".to_owned()),
         };
-        self.frame(class, &step.position.to_string(), &state, resources.len().min(shown + 1), &inner);
+        self.frame(class, &step.wave.to_string(), &state, resources.len().min(shown + 1), &inner);
     }
 
     fn steps(&mut self) {

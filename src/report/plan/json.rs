@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use crate::analyze::Analysis;
+use crate::fact::Unknown;
 use crate::forecast::{Forecast, PlannedResource, PlannedStep};
 use crate::manifest::ResourceName;
-use crate::model::plan::{WaitsFor, Wave};
+use crate::manifest::annotations::Wave;
 use crate::report::json::{self, WireCoverage, WireError, WireFinding, WireLocation, WireResource};
+use crate::target::WaitsFor;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -20,10 +22,11 @@ struct Report<'a> {
 #[serde(rename_all = "camelCase")]
 struct Application<'a> {
     name: &'a str,
-    operation: String,
-    sync_status: String,
+    operation: &'a str,
+    sync_status: &'a str,
     health: &'a str,
     certain: bool,
+    unknowns: Vec<WireUnknown<'a>>,
     stopped_at: Option<WirePosition>,
     stopped_by: Vec<WireFinding<'a>>,
     out_of_sync: Vec<WireResource<'a>>,
@@ -31,6 +34,14 @@ struct Application<'a> {
     unseen: Vec<WireResource<'a>>,
     not_applied: Vec<WireResource<'a>>,
     steps: Vec<Step<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WireUnknown<'a> {
+    message: String,
+    settled_by: Option<&'static str>,
+    resources: Vec<WireResource<'a>>,
 }
 
 #[derive(Serialize)]
@@ -59,8 +70,8 @@ struct StepResource<'a> {
     location: WireLocation<'a>,
 }
 
-fn position(Wave { phase, wave }: Wave) -> WirePosition {
-    WirePosition { phase: phase.name(), wave }
+fn position(Wave { phase, number }: Wave) -> WirePosition {
+    WirePosition { phase: phase.name(), wave: number }
 }
 
 fn resource(resource: &PlannedResource) -> StepResource<'_> {
@@ -68,7 +79,7 @@ fn resource(resource: &PlannedResource) -> StepResource<'_> {
         name: (&resource.name).into(),
         check: resource.check,
         hook: resource.is_hook,
-        ignored: resource.is_ignored,
+        ignored: resource.ignores_health,
         waited_for: resource.is_waited_for,
         location: (&resource.location).into(),
     }
@@ -76,8 +87,8 @@ fn resource(resource: &PlannedResource) -> StepResource<'_> {
 
 fn step(step: &PlannedStep) -> Step<'_> {
     Step {
-        position: position(step.position),
-        waits: step.waits != WaitsFor::No,
+        position: position(step.wave),
+        waits: step.waits != WaitsFor::Nothing,
         resources: step.resources.iter().map(resource).collect(),
     }
 }
@@ -86,22 +97,27 @@ fn names(names: &[ResourceName]) -> Vec<WireResource<'_>> {
     names.iter().map(Into::into).collect()
 }
 
+fn unknown((unknown, resources): &(Unknown, Vec<ResourceName>)) -> WireUnknown<'_> {
+    WireUnknown { message: unknown.to_string(), settled_by: unknown.settled_by(), resources: names(resources) }
+}
+
 fn application(forecast: &Forecast) -> Application<'_> {
     Application {
         name: &forecast.application,
-        operation: format!("{:?}", forecast.operation),
-        sync_status: format!("{:?}", forecast.sync_status),
+        operation: forecast.operation.name(),
+        sync_status: forecast.sync_status.name(),
         health: forecast.health.name(),
-        certain: forecast.certain,
+        certain: forecast.is_certain(),
+        unknowns: forecast.unknowns.iter().map(unknown).collect(),
         stopped_at: forecast
             .stop
             .as_ref()
             .and_then(|stop| forecast.steps.get(stop.step))
-            .map(|step| position(step.position)),
+            .map(|step| position(step.wave)),
         stopped_by: forecast.stop.iter().flat_map(|stop| &stop.findings).map(Into::into).collect(),
         out_of_sync: names(&forecast.out_of_sync),
         health_causes: names(&forecast.health_causes),
-        unseen: names(&forecast.unseen),
+        unseen: names(&forecast.not_in_health),
         not_applied: names(&forecast.not_applied),
         steps: forecast.steps.iter().map(step).collect(),
     }

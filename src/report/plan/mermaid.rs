@@ -33,8 +33,13 @@ pub fn render(analysis: &Analysis, in_full: bool) -> String {
 }
 
 fn application(forecast: &Forecast, id: &str, in_full: bool) -> String {
-    let verdict =
-        format!("{} - {:?}, {:?}, {}", forecast.application, forecast.operation, forecast.sync_status, forecast.health);
+    let verdict = format!(
+        "{} - {}, {}, {}",
+        forecast.application,
+        forecast.operation.name(),
+        forecast.sync_status.name(),
+        forecast.health
+    );
     let mut chart = format!("  {id}([{}])\n", label(&verdict));
     let (mut previous, mut arrow) = (id.to_owned(), "-->".to_owned());
     let mut nodes: FxHashMap<&ResourceName, String> = FxHashMap::default();
@@ -45,8 +50,7 @@ fn application(forecast: &Forecast, id: &str, in_full: bool) -> String {
             Err(left_out) => chart += &format!("  {step_id}[{}]\n", label(&text::count(left_out, "more step"))),
             Ok(index) => {
                 let step = &forecast.steps[index];
-                chart +=
-                    &format!("  subgraph {step_id}[{}]\n", label(&format!("{}, {}", step.position, waiting(step))));
+                chart += &format!("  subgraph {step_id}[{}]\n", label(&format!("{}, {}", step.wave, waiting(step))));
                 let (resources, rest) = shown_resources(step, in_full);
                 for (count, resource) in resources.into_iter().enumerate() {
                     let class = if resource.stops_sync { ":::stopped" } else { "" };

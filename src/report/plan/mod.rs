@@ -8,9 +8,12 @@ use std::collections::BTreeMap;
 
 use super::Style;
 use crate::analyze::Analysis;
-use crate::forecast::{Forecast, Operation, PlannedResource, PlannedStep, Stop};
-use crate::model::Stage;
-use crate::model::plan::WaitsFor;
+use crate::fact::Unknown;
+use crate::fault::SyncStage;
+use crate::forecast::{Forecast, PlannedResource, PlannedStep, Stop};
+use crate::manifest::ResourceName;
+use crate::sync::OperationPhase;
+use crate::target::WaitsFor;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -35,6 +38,7 @@ impl PlanFormat {
 
 const MAX_STEPS: usize = 10;
 const MAX_RESOURCES: usize = 5;
+const MAX_UNKNOWNS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
@@ -45,7 +49,7 @@ pub(super) enum Progress {
 
 pub(super) fn progress(forecast: &Forecast, step: usize) -> Progress {
     match &forecast.stop {
-        Some(stop) if step > stop.step || stop.stage < Stage::Apply => Progress::NotReached,
+        Some(stop) if step > stop.step || stop.stage < SyncStage::Apply => Progress::NotReached,
         Some(stop) if step == stop.step => Progress::Stopped,
         _ => Progress::Passed,
     }
@@ -53,26 +57,41 @@ pub(super) fn progress(forecast: &Forecast, step: usize) -> Progress {
 
 pub(super) fn waiting(step: &PlannedStep) -> String {
     match (step.waits, step.resources.iter().filter(|resource| resource.is_waited_for).count()) {
-        (WaitsFor::No, _) => "does not wait".to_owned(),
+        (WaitsFor::Nothing, _) => "does not wait".to_owned(),
         (_, 0) => "has nothing to wait for".to_owned(),
-        (WaitsFor::ForHooks, hooks) => format!("waits for {}", text::count(hooks, "hook")),
-        (WaitsFor::ForAll, awaited) => format!("waits for {awaited} of {}", step.resources.len()),
+        (WaitsFor::Hooks, hooks) => format!("waits for {}", text::count(hooks, "hook")),
+        (WaitsFor::All, awaited) => format!("waits for {awaited} of {}", step.resources.len()),
     }
 }
 
-pub(super) const UNCERTAIN: &str = "Not certain: this rests on a warning, or on manifests that were not read.";
+/// What was not known, a line each, the first few unless `in_full`.
+pub(super) fn unknowns(forecast: &Forecast, in_full: bool) -> Vec<String> {
+    let all = forecast.unknowns.len();
+    let shown = if in_full || all <= MAX_UNKNOWNS + 1 { all } else { MAX_UNKNOWNS };
+    let line = |(unknown, resources): &(Unknown, Vec<ResourceName>)| {
+        let about = if resources.is_empty() { String::new() } else { format!(", for {}", text::list(resources, 2)) };
+        let help = unknown.settled_by().map(|help| format!(" (settled by {help})")).unwrap_or_default();
+        format!("{}{about}{help}", text::capitalized(&unknown.to_string()))
+    };
+    let rest = (shown < all).then(|| format!("And {} more", all - shown));
+    forecast.unknowns.iter().take(shown).map(line).chain(rest).collect()
+}
 
 /// The name of the stage at which a sync fails, if that comes before the first step.
 pub(super) fn early_failure(stop: &Stop) -> Option<&'static str> {
     match stop.stage {
-        Stage::Comparison => Some("Generating the manifests"),
-        Stage::DryRun => Some("Dry run"),
-        Stage::Apply | Stage::Wait => None,
+        SyncStage::Comparison => Some("Generating the manifests"),
+        SyncStage::DryRun => Some("Dry run"),
+        SyncStage::Apply | SyncStage::Wait => None,
     }
 }
 
 pub(super) fn stopping(forecast: &Forecast, step: &PlannedStep) -> String {
-    format!("{}, and {} here", waiting(step), if forecast.operation == Operation::Running { "hangs" } else { "fails" })
+    format!(
+        "{}, and {} here",
+        waiting(step),
+        if forecast.operation == OperationPhase::Running { "hangs" } else { "fails" }
+    )
 }
 
 /// The first steps, the last, and those that matter, with `Err` for a run of that many that are left out.

@@ -2,13 +2,14 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Progress, UNCERTAIN, early_failure, progress, shown_resources, shown_steps, stopping, waiting};
+use super::{Progress, early_failure, progress, shown_resources, shown_steps, stopping, unknowns, waiting};
 use crate::analyze::Analysis;
 use crate::catalog::Severity;
-use crate::forecast::{Forecast, Operation, PlannedResource, Stop, SyncStatus};
+use crate::fault::SyncStage;
+use crate::forecast::{Forecast, PlannedResource, Stop};
 use crate::manifest::ResourceName;
-use crate::model::Stage;
 use crate::report::{Style, summary, tag};
+use crate::sync::{OperationPhase, SyncStatus};
 use crate::text::{self, count};
 
 const NAME_COLUMN: usize = 46;
@@ -17,7 +18,7 @@ pub fn render(analysis: &Analysis, in_full: bool, style: Style) -> String {
     let mut report: String = analysis
         .forecasts
         .iter()
-        .map(|forecast| timeline(forecast, in_full, style) + &verdicts(forecast, style) + "\n")
+        .map(|forecast| timeline(forecast, in_full, style) + &verdicts(forecast, in_full, style) + "\n")
         .collect();
     let (coverage, reasons) = summary::coverage(analysis);
     report += &style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
@@ -53,7 +54,7 @@ fn timeline(forecast: &Forecast, in_full: bool, style: Style) -> String {
             Progress::Stopped => (style.severity(Severity::Error, "✗"), stopping(forecast, step)),
             Progress::NotReached => (style.dim("○"), format!("not reached; {}", waiting(step))),
         };
-        text += &format!("{mark} {} {state}\n", style.bold(&format!("{}:", step.position)));
+        text += &format!("{mark} {} {state}\n", style.bold(&format!("{}:", step.wave)));
         let (resources, rest) = shown_resources(step, in_full);
         text.extend(resources.into_iter().map(|resource| row(resource, style)));
         text.extend(rest.map(|rest| format!("│   {}\n", style.dim(&text::shortened(&rest, 74)))));
@@ -83,7 +84,8 @@ fn row(resource: &PlannedResource, style: Style) -> String {
         "user" => "your check".to_owned(),
         other => format!("{other} check"),
     };
-    let notes = [Some(check.as_str()), resource.is_hook.then_some("hook"), resource.is_ignored.then_some("ignored")];
+    let notes =
+        [Some(check.as_str()), resource.is_hook.then_some("hook"), resource.ignores_health.then_some("ignored")];
     let mark = match (resource.stops_sync, resource.is_waited_for) {
         (true, _) => style.severity(Severity::Error, "✗"),
         (_, true) => "•".to_owned(),
@@ -114,13 +116,13 @@ fn reasons(stop: &Stop, style: Style) -> String {
     text + "│\n"
 }
 
-fn verdicts(forecast: &Forecast, style: Style) -> String {
+fn verdicts(forecast: &Forecast, in_full: bool, style: Style) -> String {
     let names = |names: &[ResourceName]| text::list(names.iter().map(fitted), 3);
     let place = forecast
         .stop
         .as_ref()
-        .and_then(|stop| forecast.steps.get(stop.step).filter(|_| stop.stage >= Stage::Apply))
-        .map_or("before the first step".to_owned(), |step| format!("in {}", step.position));
+        .and_then(|stop| forecast.steps.get(stop.step).filter(|_| stop.stage >= SyncStage::Apply))
+        .map_or("before the first step".to_owned(), |step| format!("in {}", step.wave));
     let graded = |is_good: bool, word: String| {
         if is_good {
             style.good(&format!("{word:<12}"))
@@ -129,19 +131,19 @@ fn verdicts(forecast: &Forecast, style: Style) -> String {
         }
     };
     let operation = match forecast.operation {
-        Operation::Succeeded => String::new(),
-        Operation::Running => format!("for ever, {place}"),
-        Operation::Failed => place,
+        OperationPhase::Succeeded => String::new(),
+        OperationPhase::Running => format!("for ever, {place}"),
+        OperationPhase::Failed => place,
     };
     let rows = [
         (
             "Operation",
-            graded(forecast.operation == Operation::Succeeded, format!("{:?}", forecast.operation)),
+            graded(forecast.operation == OperationPhase::Succeeded, forecast.operation.name().to_owned()),
             operation,
         ),
         (
             "Sync status",
-            graded(forecast.sync_status == SyncStatus::Synced, format!("{:?}", forecast.sync_status)),
+            graded(forecast.sync_status == SyncStatus::Synced, forecast.sync_status.name().to_owned()),
             names(&forecast.out_of_sync),
         ),
         (
@@ -156,12 +158,15 @@ fn verdicts(forecast: &Forecast, style: Style) -> String {
             style.block(&format!("  {name:<12} {verdict}"), 27, &text::one_line(why)).trim_end().to_owned() + "\n"
         })
         .collect();
-    for (name, resources) in [("Not seen", &forecast.unseen), ("Not applied", &forecast.not_applied)]
+    for (name, resources) in [("Not seen", &forecast.not_in_health), ("Not applied", &forecast.not_applied)]
         .into_iter()
         .filter(|(_, resources)| !resources.is_empty())
     {
         text += &style.block(&format!("  {name:<12} "), 15, &text::one_line(&names(resources)));
     }
-    text.extend((!forecast.certain).then(|| format!("  {}\n", style.dim(UNCERTAIN))));
+    for (index, unknown) in unknowns(forecast, in_full).iter().enumerate() {
+        let heading = if index == 0 { "Not certain" } else { "" };
+        text += &style.block(&format!("  {heading:<12} ? "), 17, &text::one_line(unknown));
+    }
     text
 }

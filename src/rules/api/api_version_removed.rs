@@ -4,7 +4,7 @@ use super::field;
 use crate::api::{Consequence, Doubt, NotServed, Objection};
 use crate::catalog::Severity;
 use crate::manifest::Resource;
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 use crate::text;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>, why: &NotServed<'_>) -> FindingBuilder {
@@ -39,18 +39,18 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>, why: &NotServed<'
     };
     let severity = if is_served { Severity::Note } else { field::severity(objection) };
     let label = if is_served { "deprecated" } else { "not served" };
-    let draft = field::finding(resource, objection, severity, format!("{resource} uses {version}, {which}"), label)
+    let builder = field::finding(resource, objection, severity, format!("{resource} uses {version}, {which}"), label)
         .subject("")
         .cause(format!("{version}/{kind}"))
         .help(help);
     match objection.doubt {
         _ if is_served => {
-            draft.because("The cluster serves it for now. After an upgrade that ends this, the sync fails.")
+            builder.because("The cluster serves it for now. After an upgrade that ends this, the sync fails.")
         }
-        Some(Doubt::KubeVersion) => draft
+        Some(Doubt::KubeVersion) => builder
             .because("The cluster's version is not stated, and it may not serve it.")
             .help("State the version with `--kube-version` or `kubeVersion`."),
-        Some(_) => draft.because("The cluster may have this version of the CRD."),
-        None => draft.because("The API server does not know the kind in this version."),
+        Some(_) => builder.because("The cluster may have this version of the CRD."),
+        None => builder.because("The API server does not know the kind in this version."),
     }
 }

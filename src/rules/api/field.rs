@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::api::{Doubt, Objection};
 use crate::catalog::Severity;
 use crate::manifest::{Label, Resource};
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 use crate::text;
 use crate::yaml::Segment;
 
@@ -62,14 +62,14 @@ pub fn severity(objection: &Objection<'_>) -> Severity {
 }
 
 /// Says that the API server rejects something, as surely as that is known.
-pub fn rejected(draft: FindingBuilder, objection: &Objection<'_>, what: &str) -> FindingBuilder {
+pub fn rejected(builder: FindingBuilder, objection: &Objection<'_>, what: &str) -> FindingBuilder {
     match objection.doubt {
-        Some(Doubt::KubeVersion) => draft
+        Some(Doubt::KubeVersion) => builder
             .because(format!("Depending on its version and flags, the API server rejects {what}."))
             .help("State the cluster's version with `--kube-version` or `kubeVersion`."),
-        Some(Doubt::Schema) => draft
+        Some(Doubt::Schema) => builder
             .because(format!("If the cluster has this version of the CRD, the API server rejects {what}."))
             .help("If the cluster has another version, give its CRD with `--snapshot` or `--schemas`."),
-        _ => draft.because(format!("The API server rejects {what}.")),
+        _ => builder.because(format!("The API server rejects {what}.")),
     }
 }

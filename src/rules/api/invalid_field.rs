@@ -5,7 +5,7 @@ use crate::api::{Consequence, Expected, Fault, Objection};
 use crate::catalog::Severity;
 use crate::finding::{Change, Edit, Fix};
 use crate::manifest::Resource;
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 
 /// The one objection whose finding has no subject, as stored baselines expect: the first wrong type, else a deadline
 /// that is too low, else an empty name.
@@ -26,7 +26,7 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
     let (name, path) = (field::name(resource, objection), field::path(resource, objection));
     let finding =
         |title: String, label: String| field::finding(resource, objection, field::severity(objection), title, label);
-    let draft = match &objection.fault {
+    let builder = match &objection.fault {
         Fault::WrongType(expected) => {
             let label = format!("{}, not {}", objection.field.type_name(), expected.name());
             with_retyping(finding(format!("{name} must be {}", expected.name()), label), objection, *expected)
@@ -40,13 +40,13 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
                 .help(format!("{}.", format!("Add `{lacked}`, which is required {when}").trim_end()))
         }
         Fault::Duplicate { first, only_server_side } => {
-            let draft = finding(format!("{name} repeats that of an earlier item"), path)
+            let builder = finding(format!("{name} repeats that of an earlier item"), path)
                 .related([resource.label(*first, "first here")])
                 .help("Remove one of the two, or make them differ.");
             if *only_server_side {
-                draft.because("Server-side apply tells the items of this list apart by it.")
+                builder.because("Server-side apply tells the items of this list apart by it.")
             } else {
-                draft
+                builder
             }
         }
         Fault::DeadlineTooLow { deadline, min_ready } => {
@@ -58,11 +58,11 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
         Fault::NoName => return Some(no_name(resource)),
         _ => return None,
     };
-    Some(field::rejected(draft, objection, "the object"))
+    Some(field::rejected(builder, objection, "the object"))
 }
 
 /// Offers the value as it was evidently meant.
-fn with_retyping(draft: FindingBuilder, objection: &Objection<'_>, expected: Expected) -> FindingBuilder {
+fn with_retyping(builder: FindingBuilder, objection: &Objection<'_>, expected: Expected) -> FindingBuilder {
     let (node, location) = (objection.field, objection.field.location());
     let number = node.str().and_then(|text| text.parse::<i32>().ok());
     let (help, change) = match (expected, number) {
@@ -72,16 +72,16 @@ fn with_retyping(draft: FindingBuilder, objection: &Objection<'_>, expected: Exp
         (Expected::Int32 | Expected::Integer | Expected::Number, Some(number)) => {
             (format!("Remove the quotes: `{number}`."), Change::SetNumber(number.into()))
         }
-        _ => return draft.help(format!("Write {} here.", expected.name())),
+        _ => return builder.help(format!("Write {} here.", expected.name())),
     };
     let edits = vec![Edit { location, change }; objection.uses];
-    draft.help(help).fix(Some(Fix { title: "Give the value its type".to_owned(), safe: true, edits }))
+    builder.help(help).fix(Some(Fix { title: "Give the value its type".to_owned(), safe: true, edits }))
 }
 
 /// An empty name is only a warning: the real render may have the value that this one lacked.
 fn no_name(resource: &Resource) -> FindingBuilder {
     let kind = resource.kind_name();
-    let draft = if resource.name.is_empty() {
+    let builder = if resource.name.is_empty() {
         FindingBuilder::new(Severity::Warning, format!("this {kind} has an empty name"), resource.name_label("empty"))
             .because("Unless Argo CD renders it with a value that is missing here, the object is rejected.")
             .help("Give it a name, or render with all the values that Argo CD has.")
@@ -94,5 +94,5 @@ fn no_name(resource: &Resource) -> FindingBuilder {
         .because("Argo CD makes a name from `generateName` for a hook alone, and `kubectl apply` needs one.")
         .help("Give it a `name`, or make it a hook with `argocd.argoproj.io/hook`.")
     };
-    draft.subject("metadata.name")
+    builder.subject("metadata.name")
 }

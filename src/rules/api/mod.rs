@@ -7,73 +7,60 @@ mod object_too_large;
 mod pods_refused;
 mod unknown_field;
 
-use crate::api::{self, Consequence, Doubt, Fault, Objection, Request};
-use crate::finding::Effect;
-use crate::health::customizations::Customizations;
-use crate::manifest::Resource;
-use crate::model::{App, Member, Stage, Symptom};
-use crate::rules::{FindingBuilder, Reporter};
+use std::collections::BTreeMap;
 
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for member in app.members.iter().filter(|member| member.sync.is_applied()) {
-        let objections = api::review(member.resource, &request(app, member));
-        for (rule, objection, draft) in explain(member.resource, &objections) {
+use super::builder::FindingBuilder;
+use super::reporter::Reporter;
+use crate::api::{Consequence, Fault, Objection};
+use crate::fault::Cause;
+use crate::finding::Effect;
+use crate::manifest::Resource;
+
+/// Takes the objections to one object together, since one of them keeps the fingerprint without a subject.
+pub fn explain_all(out: &mut Reporter<'_>) {
+    let faults = &out.sync.faults;
+    let mut by_task: BTreeMap<usize, Vec<(usize, &Objection<'_>)>> = BTreeMap::new();
+    for (id, fault) in faults.iter().enumerate() {
+        if let Cause::Objection(objection) = &fault.cause {
+            by_task.entry(fault.task.id).or_default().push((id, objection));
+        }
+    }
+    for mut objections in by_task.into_values() {
+        let resource = faults[objections[0].0].task.resource;
+        objections.sort_by_key(|(id, objection)| (objection.field.index(), !faults[*id].stops_sync()));
+        let bare = invalid_field::without_subject(resource, objections.iter().map(|(_, objection)| *objection));
+        // The sync meets a refusal of pods again in each task that it holds up.
+        for met in objections.chunk_by(|(_, one), (_, other)| is_same_refusal_of_pods(one, other)) {
+            let objection = met[0].1;
+            let Some((rule, builder)) = explain(resource, objection).filter(|_| !out.is_full()) else { continue };
+            let builder =
+                if bare.is_some_and(|bare| std::ptr::eq(bare, objection)) { builder.subject("") } else { builder };
             out.rule = rule;
             match objection.consequence {
-                _ if member.resource.name.is_empty() && app.is_incomplete() => {}
-                Consequence::RefusedInDryRun => out.rejected(member, Stage::DryRun, draft),
-                Consequence::RefusedOnApply => out.rejected(member, Stage::Apply, draft),
-                Consequence::PodsRefused => out.stuck(member, Symptom::PodsRefused, draft),
-                Consequence::Dropped => out.report(Effect::Drift, draft),
-                Consequence::Deprecated => out.report(Effect::SyncFails, draft),
+                Consequence::Dropped => _ = out.report(Effect::Drift, builder),
+                Consequence::Deprecated => _ = out.report(Effect::SyncFails, builder),
+                _ => out.explain(&Vec::from_iter(met.iter().map(|(id, _)| *id)), builder),
             }
         }
     }
 }
 
-fn request(app: &App<'_>, member: &Member<'_>) -> Request {
-    let request = Request::new(member.resource, &app.input.sync_options);
-    Request {
-        kube_version: app.settings.stated_kube_version(),
-        is_namespaced: member.is_namespaced,
-        is_hook: member.sync.is_hook,
-        may_patch: request.may_patch || app.input.is_unrendered,
-        ..request
-    }
+fn is_same_refusal_of_pods(one: &Objection<'_>, other: &Objection<'_>) -> bool {
+    [one, other].iter().all(|objection| objection.consequence == Consequence::PodsRefused)
+        && one.field.index() == other.field.index()
 }
 
-/// A finding for each objection that its reader should hear of, with the id of its rule.
-pub fn explain<'o, 'a>(
-    resource: &Resource,
-    objections: &'o [Objection<'a>],
-) -> Vec<(&'static str, &'o Objection<'a>, FindingBuilder)> {
-    let told =
-        || objections.iter().filter(|objection| !matches!(objection.doubt, Some(Doubt::Placeholder | Doubt::Patch)));
-    let without_subject = invalid_field::without_subject(resource, told());
-    let explained = told().filter_map(|objection| {
-        let (rule, draft) = match &objection.fault {
-            // `invalid-annotation` has it, since Argo CD stumbles before kubectl does.
-            Fault::AnnotationType => return None,
-            Fault::Invalid(_) if is_health_check_key(resource, objection) => return None,
-            _ if objection.consequence == Consequence::PodsRefused => {
-                ("pods-refused", pods_refused::explain(resource, objection)?)
-            }
-            Fault::UnknownField(hint) => ("unknown-field", unknown_field::explain(resource, objection, hint)),
-            Fault::NotServed(why) => ("api-version-removed", api_version_removed::explain(resource, objection, why)),
-            Fault::TooLarge { part, bytes, limit } => {
-                ("object-too-large", object_too_large::explain(resource, objection, *part, *bytes, *limit))
-            }
-            _ => ("invalid-field", invalid_field::explain(resource, objection)?),
-        };
-        let is_bare = without_subject.is_some_and(|bare| std::ptr::eq(bare, objection));
-        Some((rule, objection, if is_bare { draft.subject("") } else { draft }))
-    });
-    explained.collect()
-}
-
-/// `health-check-key` has those, and knows how to write them.
-fn is_health_check_key(resource: &Resource, objection: &Objection<'_>) -> bool {
-    Customizations::can_be_in(resource)
-        && objection.field.is_key()
-        && objection.field.text().starts_with("resource.customizations.")
+/// With the id of its rule.
+fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<(&'static str, FindingBuilder)> {
+    Some(match &objection.fault {
+        _ if objection.consequence == Consequence::PodsRefused => {
+            ("pods-refused", pods_refused::explain(resource, objection)?)
+        }
+        Fault::UnknownField(hint) => ("unknown-field", unknown_field::explain(resource, objection, hint)),
+        Fault::NotServed(why) => ("api-version-removed", api_version_removed::explain(resource, objection, why)),
+        Fault::TooLarge { part, bytes, limit } => {
+            ("object-too-large", object_too_large::explain(resource, objection, *part, *bytes, *limit))
+        }
+        _ => ("invalid-field", invalid_field::explain(resource, objection)?),
+    })
 }

@@ -4,7 +4,7 @@ use super::field;
 use crate::api::{Objection, Part};
 use crate::manifest::Resource;
 use crate::manifest::annotations::SYNC_OPTIONS;
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 
 pub fn explain(
     resource: &Resource,
@@ -20,16 +20,16 @@ pub fn explain(
         Part::Request => format!("{resource} is too large"),
     };
     let label = format!("{} KiB, against a limit of {} KiB", bytes.div_ceil(1024), limit / 1024);
-    let draft = field::finding(resource, objection, field::severity(objection), title, label).subject("");
-    let draft = match part {
-        Part::LastApplied => draft
+    let builder = field::finding(resource, objection, field::severity(objection), title, label).subject("");
+    let builder = match part {
+        Part::LastApplied => builder
             .because("Client-side apply keeps a copy of the object in an annotation, and that has a limit.")
             .help(format!(
                 "Add `ServerSideApply=true` to the Application's `syncOptions`, or annotate the object with \
                  `{SYNC_OPTIONS}: ServerSideApply=true`."
             )),
-        Part::Annotations => draft.help("Move the content out of the annotations. No sync option lifts this limit."),
-        Part::Data | Part::Request => draft.help("Split it into several objects. No sync option lifts this limit."),
+        Part::Annotations => builder.help("Move the content out of the annotations. No sync option lifts this limit."),
+        Part::Data | Part::Request => builder.help("Split it into several objects. No sync option lifts this limit."),
     };
-    field::rejected(draft, objection, "the object")
+    field::rejected(builder, objection, "the object")
 }

@@ -3,13 +3,13 @@
 use super::field;
 use crate::api::{Fault, Objection};
 use crate::manifest::Resource;
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<FindingBuilder> {
     let Fault::Invalid(reason) = &objection.fault else { return None };
     let title = format!("{} {reason}", field::name(resource, objection));
-    let draft =
+    let builder =
         field::finding(resource, objection, field::severity(objection), title, field::path(resource, objection))
             .help(format!("Change it: it {reason}."));
-    Some(field::rejected(draft, objection, "each pod, though it takes the workload"))
+    Some(field::rejected(builder, objection, "each pod, though it takes the workload"))
 }

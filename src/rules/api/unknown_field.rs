@@ -4,7 +4,7 @@ use super::field;
 use crate::api::{Consequence, Doubt, Hint, Objection};
 use crate::catalog::Severity;
 use crate::manifest::Resource;
-use crate::rules::FindingBuilder;
+use crate::rules::builder::FindingBuilder;
 use crate::text;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>, hint: &Hint<'_>) -> FindingBuilder {
@@ -17,8 +17,8 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>, hint: &Hint<'_>) 
     };
     let key = text::shortened(&objection.field.text(), 80).into_owned();
     let title = format!("{resource} has the unknown field `{key}`");
-    let draft = field::finding(resource, objection, severity, title, field::path(resource, objection));
-    let draft = draft.because(match (is_dropped, objection.doubt, hint) {
+    let builder = field::finding(resource, objection, severity, title, field::path(resource, objection));
+    let builder = builder.because(match (is_dropped, objection.doubt, hint) {
         (true, Some(_), Hint::None) => "Unless the cluster's schema is newer, the API server drops it.",
         (false, Some(_), Hint::None) => "Unless the cluster's schema is newer, server-side apply rejects the object.",
         (true, ..) => "The API server drops it, so it has no effect, and Argo CD may show the object as OutOfSync.",
@@ -26,10 +26,10 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>, hint: &Hint<'_>) 
         (false, ..) => "Server-side apply rejects the object.",
     });
     match hint {
-        Hint::Misspelt(meant) => draft.help(format!("Did you mean `{meant}`?")),
-        Hint::Misplaced(path) if path.is_empty() => draft.help("It belongs at the top of the object."),
-        Hint::Misplaced(path) => draft.help(format!("It belongs in `{path}`.")),
-        Hint::Since(version) => draft.help(format!("Kubernetes has it from {version}. Remove it, or upgrade first.")),
-        Hint::None => draft.help("Remove it, or look up the field that was meant with `kubectl explain`."),
+        Hint::Misspelt(meant) => builder.help(format!("Did you mean `{meant}`?")),
+        Hint::Misplaced(path) if path.is_empty() => builder.help("It belongs at the top of the object."),
+        Hint::Misplaced(path) => builder.help(format!("It belongs in `{path}`.")),
+        Hint::Since(version) => builder.help(format!("Kubernetes has it from {version}. Remove it, or upgrade first.")),
+        Hint::None => builder.help("Remove it, or look up the field that was meant with `kubectl explain`."),
     }
 }

@@ -7,9 +7,9 @@ use crate::finding::Effect;
 use crate::health::{StatusSchema, starter_check};
 use crate::knowledge;
 use crate::manifest::{Kind, Label, Resource};
-use crate::model::plan::defined_kind;
-use crate::model::{App, Member};
-use crate::rules::{FindingBuilder, Reporter};
+use crate::rules::builder::FindingBuilder;
+use crate::rules::reporter::Reporter;
+use crate::target::{Target, Task};
 use crate::text;
 
 enum Readiness {
@@ -19,7 +19,7 @@ enum Readiness {
 }
 
 /// `None` for a kind that has nothing to check.
-fn readiness(app: &App<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<Readiness> {
+fn readiness(target: &Target<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<Readiness> {
     let (group, kind) = group_kind.split_once('/').filter(|(group, kind)| !group.is_empty() && !kind.is_empty())?;
     // Application has a rule of its own, and Argo CD does not judge itself.
     if matches!(Kind::of(group, kind), Kind::Application | Kind::ArgoCd) {
@@ -28,11 +28,11 @@ fn readiness(app: &App<'_>, group_kind: &str, crd: Option<&Resource>) -> Option<
     let schema = crd.map(StatusSchema::of);
     match (
         knowledge::bundled_since(group, kind),
-        app.settings.knowledge.reports_readiness(group_kind),
+        target.settings.knowledge.reports_readiness(group_kind),
         schema.and_then(StatusSchema::reports_readiness),
     ) {
         (Some(since), ..) => Some(Readiness::Reported(
-            format!("Argo CD bundles one only from {since}, and this is {}", app.version()),
+            format!("Argo CD bundles one only from {since}, and this is {}", target.version()),
             None,
         )),
         (_, Some(false), _) | (_, None, Some(false)) => None,
@@ -55,71 +55,78 @@ fn help(group_kind: &str, crd: Option<&Resource>) -> String {
     )
 }
 
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    let is_seen = |member: &&Member<'_>| {
-        member.is_waited_on || !(member.is_ignored || member.sync.is_hook || member.sync.is_skipped)
+pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
+    let is_seen = |task: &&Task<'_>| {
+        task.is_waited_on || !(task.ignores_health || task.annotations.is_hook || task.annotations.is_skipped)
     };
-    let mut unchecked: Vec<&Member<'_>> =
-        app.members.iter().filter(|member| member.is_custom && !member.check.exists()).filter(is_seen).collect();
-    unchecked.sort_by_key(|member| &member.resource.group_kind);
+    let mut unchecked: Vec<&Task<'_>> =
+        target.tasks.iter().filter(|task| task.is_custom && !task.check.exists()).filter(is_seen).collect();
+    unchecked.sort_by_key(|task| &task.resource.group_kind);
     for instances in unchecked.chunk_by(|one, other| one.resource.group_kind == other.resource.group_kind) {
         let group_kind = &*instances[0].resource.group_kind;
-        let crd = app.cluster.crd(group_kind);
-        let Some(readiness) = readiness(app, group_kind, crd) else { continue };
+        let crd = target.cluster.crd(group_kind);
+        let Some(readiness) = readiness(target, group_kind, crd) else { continue };
         let help = help(group_kind, crd);
-        for member in instances {
-            out.report(Effect::BlindSpot, instance(member, &readiness, &help));
+        for task in instances {
+            out.report(Effect::BlindSpot, instance(task, &readiness, &help));
         }
     }
-    unused_crds(app, out);
+    unused_crds(target, out);
 }
 
-fn instance(member: &Member<'_>, readiness: &Readiness, help: &str) -> FindingBuilder {
-    let (resource, group_kind) = (member.resource, &*member.resource.group_kind);
+fn instance(task: &Task<'_>, readiness: &Readiness, help: &str) -> FindingBuilder {
+    let (resource, group_kind) = (task.resource, &*task.resource.group_kind);
     let is_reported = matches!(readiness, Readiness::Reported(..));
-    let severity = if is_reported || member.is_waited_on { Severity::Warning } else { Severity::Note };
+    let severity = if is_reported || task.is_waited_on { Severity::Warning } else { Severity::Note };
     let primary = resource.label(resource.root().get("kind"), "invisible to Argo CD: neither Progressing nor Healthy");
-    let gate = if member.is_waited_on {
-        format!("{} does not wait for {member}, and the", member.step_name())
+    let gate = if task.is_waited_on {
+        format!("{} does not wait for {task}, and the", task.step_name())
     } else {
         "The".to_owned()
     };
-    let draft = FindingBuilder::new(severity, format!("{group_kind} has no health check"), primary)
+    let builder = FindingBuilder::new(severity, format!("{group_kind} has no health check"), primary)
         .help(help)
         .cause(group_kind);
     match readiness {
-        Readiness::Reported(evidence, label) => draft.because(format!("{evidence}.")).related(label.clone()),
-        Readiness::Unknown => draft.because("Nothing says whether it reports readiness.").help(format!(
+        Readiness::Reported(evidence, label) => builder.because(format!("{evidence}.")).related(label.clone()),
+        Readiness::Unknown => builder.because("Nothing says whether it reports readiness.").help(format!(
             "If it has nothing to check, say so in synclint.yaml:\n  facts: {{readiness: {{none: [{group_kind}]}}}}"
         )),
     }
-    .because(format!("{gate} application stays green if {member} fails."))
+    .because(format!("{gate} application stays green if {task} fails."))
 }
 
-fn unused_crds(app: &App<'_>, out: &mut Reporter<'_, '_>) {
+fn unused_crds(target: &Target<'_>, out: &mut Reporter<'_>) {
     let mut used: Option<FxHashSet<&str>> = None;
-    let mut kinds: Vec<(bool, String, &Member<'_>)> = Vec::new();
-    for crd in app.of_kind(Kind::CustomResourceDefinition) {
-        let group_kind = defined_kind(crd.resource);
-        let used = used.get_or_insert_with(|| app.members.iter().map(|member| &*member.resource.group_kind).collect());
-        if !used.contains(group_kind.as_str()) && !app.checks.for_kind(&group_kind).exists() {
+    let mut kinds: Vec<(bool, String, &Task<'_>)> = Vec::new();
+    for crd in target.of_kind(Kind::CustomResourceDefinition) {
+        let group_kind = crd.resource.defined_kind();
+        let used = used.get_or_insert_with(|| target.tasks.iter().map(|task| &*task.resource.group_kind).collect());
+        if !used.contains(group_kind.as_str()) && !target.checks.for_kind(&group_kind).exists() {
             kinds.extend(
-                readiness(app, &group_kind, Some(crd.resource))
+                readiness(target, &group_kind, Some(crd.resource))
                     .map(|readiness| (matches!(readiness, Readiness::Unknown), group_kind, crd)),
             );
         }
     }
     kinds.sort_by(|one, other| (one.0, &one.1).cmp(&(other.0, &other.1)));
     let Some((is_unknown, first, crd)) = kinds.first() else { return };
-    let only_crds = app.members.iter().all(|member| member.resource.kind == Kind::CustomResourceDefinition);
+    let only_crds = target.tasks.iter().all(|task| task.resource.kind == Kind::CustomResourceDefinition);
     let names = text::list(kinds.iter().map(|(_, kind, _)| kind), 2);
     let title = format!("{names} {} no health check", if kinds.len() == 1 { "has" } else { "have" });
-    let label = |crd: &Member<'_>| {
+    let label = |crd: &Task<'_>| {
         crd.resource.label(crd.resource.spec().at("names.kind"), "objects of this kind are invisible to Argo CD")
     };
-    let draft = FindingBuilder::new(if only_crds && !is_unknown { Severity::Warning } else { Severity::Note }, title, label(crd))
-        .related(kinds[1..].iter().map(|(.., other)| label(other)))
-        .because("The application holds the CRD but no such object. Wherever one is synced, no wave waits for it and its application stays green if it fails.")
-        .help(help(first, Some(crd.resource)));
-    out.report(Effect::BlindSpot, draft);
+    let builder = FindingBuilder::new(
+        if only_crds && !is_unknown { Severity::Warning } else { Severity::Note },
+        title,
+        label(crd),
+    )
+    .related(kinds[1..].iter().map(|(.., other)| label(other)))
+    .because(
+        "The application holds the CRD but no such object. Wherever one is synced, no wave waits for it and its \
+             application stays green if it fails.",
+    )
+    .help(help(first, Some(crd.resource)));
+    out.report(Effect::BlindSpot, builder);
 }

@@ -1,19 +1,30 @@
 //! A health check that fails, so that its objects are Unknown.
 
-use super::tested::{TestedCheck, shown_by};
+use super::wording::{about, faults_of, shown_by};
 use crate::catalog::Severity;
 use crate::finding::Effect;
 use crate::health::lua::ScriptResult;
 use crate::health::lua::samples::Sample;
+use crate::health::tested::TestedCheck;
 use crate::health::{Health, keys};
-use crate::model::App;
-use crate::rules::{FindingBuilder, Reporter};
+use crate::rules::builder::FindingBuilder;
+use crate::rules::reporter::Reporter;
+use crate::target::Target;
 use crate::text;
 
-pub fn check(_: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for tested in out.tested_checks().iter() {
-        if let Some(draft) = failure(tested) {
-            out.report(Effect::NeverHealthy, draft.because("While it fails, the object and its application are Unknown, a wave waits, and a hook fails the sync."));
+pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
+    for tested in target.tested_checks().iter() {
+        let Some(builder) = failure(tested) else { continue };
+        let faults = faults_of(tested, out);
+        if faults.first().is_some_and(|id| out.sync.faults[*id].stops_sync()) {
+            out.explain(&faults, builder);
+            continue;
+        }
+        let harm =
+            "While it fails, the object and its application are Unknown, and a sync that waits for it fails or hangs.";
+        match faults.is_empty() {
+            true => _ = out.report(Effect::NeverHealthy, builder.because(harm)),
+            false => out.explain(&faults, builder.shows(harm)),
         }
     }
 }
@@ -21,8 +32,7 @@ pub fn check(_: &App<'_>, out: &mut Reporter<'_, '_>) {
 pub fn failure(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     if let ScriptResult::SyntaxError { message, line } = &tested.runs.on_new_object.run.result {
         return Some(
-            tested
-                .draft(Severity::Error, "has a syntax error", *line, message)
+            about(tested, Severity::Error, "has a syntax error", *line, message)
                 .because(format!("Lua says: {message}."))
                 .help("Mend the script."),
         );
@@ -34,8 +44,7 @@ fn stopped(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     tested.runs.samples.iter().find_map(|sample| {
         let ScriptResult::Stopped(reason) = &sample.run.result else { return None };
         Some(
-            tested
-                .draft(Severity::Error, reason, None, "stopped")
+            about(tested, Severity::Error, reason, None, "stopped")
                 .help("Look for an endless loop, a slow pattern or a huge string.")
                 .help(shown_by(sample)),
         )
@@ -55,14 +64,14 @@ fn closed_library(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     } else {
         "Or do without it."
     };
-    let draft = tested
-        .draft(Severity::Error, &format!("uses `{written}`, which is not loaded"), Some(line), "throws here")
-        .because("Your own checks get only the base and table libraries, unless they ask for the others.")
-        .help(format!("Add {switch} beside the script. {other_way}"));
+    let builder =
+        about(tested, Severity::Error, &format!("uses `{written}`, which is not loaded"), Some(line), "throws here")
+            .because("Your own checks get only the base and table libraries, unless they ask for the others.")
+            .help(format!("Add {switch} beside the script. {other_way}"));
     let shows_it = tested
         .runs
         .find(|sample| matches!(sample.run.result, ScriptResult::Threw { line: at, .. } if at == Some(line)));
-    Some(shows_it.into_iter().fold(draft, |draft, sample| draft.help(shown_by(sample))))
+    Some(shows_it.into_iter().fold(builder, |builder, sample| builder.help(shown_by(sample))))
 }
 
 /// Only throws that do not hang on how a sample was made up.
@@ -96,7 +105,8 @@ fn throws(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
         (
             &runs.on_new_object,
             "throws on a new object",
-            "A new object has no status, or next to none. Start with `local s = obj.status or {}`, and test each field for nil.",
+            "A new object has no status, or next to none. Start with `local s = obj.status or {}`, and test each \
+             field for nil.",
         )
     } else {
         (
@@ -107,8 +117,7 @@ fn throws(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     };
     let ScriptResult::Threw { message, line } = &sample.run.result else { return None };
     Some(
-        tested
-            .draft(Severity::Error, when, *line, message)
+        about(tested, Severity::Error, when, *line, message)
             .because(format!("Lua says: {message}."))
             .help(help)
             .help(shown_by(sample)),
@@ -120,8 +129,7 @@ fn bad_result(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     let statuses = format!("Return `{{status = ...}}` with one of {}; case matters.", text::list(Health::NAMED, 6));
     if let Some(sample) = runs.find(|sample| matches!(sample.run.result, ScriptResult::NotATable(_))) {
         return Some(
-            tested
-                .draft(Severity::Error, "returns something that is not a table", None, "must return a table")
+            about(tested, Severity::Error, "returns something that is not a table", None, "must return a table")
                 .help(statuses)
                 .help(shown_by(sample)),
         );
@@ -136,15 +144,13 @@ fn bad_result(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
         } else {
             runs.find(returns_it)
         };
-        let draft = tested
-            .draft(
-                Severity::Error,
+        let builder = about(tested, Severity::Error,
                 &format!("returns `{}`, which is no status", result.word),
                 Some(result.line),
                 "read as Unknown",
             )
             .help(&statuses);
         (shows_it.is_some() || (result.is_final && !result.word.is_empty()))
-            .then(|| shows_it.into_iter().fold(draft, |draft, sample| draft.help(shown_by(sample))))
+            .then(|| shows_it.into_iter().fold(builder, |builder, sample| builder.help(shown_by(sample))))
     })
 }

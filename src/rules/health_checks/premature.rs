@@ -1,36 +1,37 @@
 //! A health check that passes an object before its controller has looked at it.
 
-use super::tested::{TestedCheck, shown_by};
+use super::wording::{about, shown_by};
 use crate::catalog::Severity;
 use crate::finding::Effect;
+use crate::health::tested::TestedCheck;
 use crate::health::{Health, StatusSchema};
 use crate::knowledge;
-use crate::model::App;
-use crate::rules::Reporter;
+use crate::rules::reporter::Reporter;
+use crate::target::Target;
 
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for tested in out.tested_checks().iter() {
+pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
+    for tested in target.tested_checks().iter() {
         let on_new_object = &tested.runs.on_new_object;
         if on_new_object.health() != Health::Healthy
             || tested.scan.gives_only_healthy()
-            || !reports_readiness(app, tested)
+            || !reports_readiness(target, tested)
         {
             continue;
         }
-        let draft = tested
-            .draft(
-                Severity::Warning,
-                "says Healthy before there is any status",
-                tested.scan.line_of_word("Healthy"),
-                "a new object is Healthy at once",
-            )
-            .because("The kind reports readiness, yet its wave is over before a controller has seen the object.")
-            .help("Return Progressing while `obj.status` is nil.");
-        out.report(Effect::BlindSpot, draft.help(shown_by(on_new_object)));
+        let builder = about(
+            tested,
+            Severity::Warning,
+            "says Healthy before there is any status",
+            tested.scan.line_of_word("Healthy"),
+            "a new object is Healthy at once",
+        )
+        .because("The kind reports readiness, yet its wave is over before a controller has seen the object.")
+        .help("Return Progressing while `obj.status` is nil.");
+        out.report(Effect::BlindSpot, builder.help(shown_by(on_new_object)));
     }
 }
 
-fn reports_readiness(app: &App<'_>, tested: &TestedCheck<'_>) -> bool {
+fn reports_readiness(target: &Target<'_>, tested: &TestedCheck<'_>) -> bool {
     let key = &tested.check.key;
     let is_bundled = || {
         key.split_once('/').is_some_and(|(group, kind)| {
@@ -39,5 +40,5 @@ fn reports_readiness(app: &App<'_>, tested: &TestedCheck<'_>) -> bool {
     };
     let by_schema = || tested.crds.iter().any(|crd| StatusSchema::of(crd).reports_readiness() == Some(true));
     !tested.is_for_built_in_kind()
-        && app.settings.knowledge.reports_readiness(key).unwrap_or_else(|| by_schema() || is_bundled())
+        && target.settings.knowledge.reports_readiness(key).unwrap_or_else(|| by_schema() || is_bundled())
 }

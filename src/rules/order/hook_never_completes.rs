@@ -1,46 +1,15 @@
-//! A hook Job that its own command, or a service mesh's sidecar, keeps running.
+//! A hook Job that a service mesh's sidecar keeps running. `pod_never_completes.rs` words an endless command.
 
-use crate::catalog::Severity;
-use crate::manifest::{Kind, Resource};
-use crate::model::{App, Symptom};
-use crate::rules::{FindingBuilder, Reporter, endless_job};
+use crate::fault::Fault;
+use crate::knowledge::Mesh;
+use crate::manifest::Resource;
+use crate::rules::builder::FindingBuilder;
 use crate::yaml::Node;
 
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for hook in app.of_kind(Kind::Job).filter(|job| job.sync.is_hook) {
-        if endless_job::report(hook, out) {
-            continue;
-        }
-        let Some(pod) = hook.started_pod().filter(|pod| !pod.spec.get("hostNetwork").is_true()) else {
-            continue;
-        };
-        let namespace = hook.namespace.and_then(|name| app.cluster.sure_object("Namespace", name, None));
-        let holders =
-            [Some((hook.resource, pod.metadata)), namespace.map(|namespace| (namespace, namespace.metadata()))];
-        let marked = |markers: &[String]| {
-            holders
-                .iter()
-                .flatten()
-                .find_map(|(holder, metadata)| Some::<(&Resource, _)>((holder, marker(*metadata, markers)?)))
-        };
-        let injected = app.settings.knowledge.meshes().find_map(|mesh| {
-            let on = marked(&mesh.on).filter(|_| marked(&mesh.off).is_none() && marked(&mesh.native).is_none())?;
-            let text = pod.spec.to_json().to_string();
-            (!mesh.stoppers.iter().any(|word| text.contains(word))).then_some((mesh, on))
-        });
-        let Some((mesh, (holder, field))) = injected else { continue };
-        let as_yaml = |markers: &[String]| {
-            markers
-                .first()
-                .and_then(|marker| marker.split_once('='))
-                .map(|(key, value)| format!("`{key}: \"{value}\"`"))
-                .unwrap_or_default()
-        };
-        let draft = FindingBuilder::new(
-            Severity::Warning,
-            format!("{hook} gets a sidecar from {}, which may never exit", mesh.name),
-            hook.step_label("waited for until all its containers end"),
-        )
+pub fn explain(fault: &Fault<'_>, mesh: &Mesh, holder: &Resource, field: Node<'_>) -> FindingBuilder {
+    let hook = fault.task;
+    let title = format!("{hook} gets a sidecar from {}, which may never exit", mesh.name);
+    FindingBuilder::of(fault, title, hook.step_label("waited for until all its containers end"))
         .related([holder.label(field, "turns injection on")])
         .because(
             "Unless the mesh injects native sidecars, as its newer releases do, the proxy outlives the Job's work.",
@@ -49,14 +18,10 @@ pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
             "On the pod template, opt out with {}, or ask for a native sidecar with {}.",
             as_yaml(&mesh.off),
             as_yaml(&mesh.native)
-        ));
-        out.stuck(hook, Symptom::PodsNotReady, draft);
-    }
+        ))
 }
 
-fn marker<'a>(metadata: Node<'a>, markers: &[String]) -> Option<Node<'a>> {
-    markers.iter().filter_map(|marker| marker.split_once('=')).find_map(|(key, value)| {
-        let field = metadata.get("labels").get(key).or(metadata.get("annotations").get(key));
-        field.existing().filter(|field| value == "*" || field.text() == value)
-    })
+fn as_yaml(markers: &[String]) -> String {
+    let first = markers.first().and_then(|marker| marker.split_once('='));
+    first.map(|(key, value)| format!("`{key}: \"{value}\"`")).unwrap_or_default()
 }

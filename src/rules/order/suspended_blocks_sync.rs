@@ -1,68 +1,46 @@
 //! Something paused or suspended in a step that waits.
 
 use crate::catalog::Severity;
+use crate::fault::{Fault, Symptom};
 use crate::health::Health;
 use crate::manifest::Kind;
-use crate::model::{App, Member, Symptom};
-use crate::rules::{FindingBuilder, Reporter};
+use crate::rules::builder::FindingBuilder;
+use crate::rules::reporter::Reporter;
+use crate::target::{Target, Task, WaitsFor};
 use crate::yaml::Node;
 
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for member in app.synced().filter(|member| member.is_waited_on) {
-        let spec = member.resource.spec();
-        let set = |field: &str| Some(spec.get(field)).filter(|switch| switch.is_true());
-        let (field, severity, health, state, reason) = match member.resource.kind {
-            Kind::Job if set("suspend").is_none() => (
-                no_parallelism(spec),
-                Severity::Error,
-                Health::Progressing,
-                "may run no pod",
-                "A Job with no parallelism neither completes nor fails by itself.",
-            ),
-            Kind::Job => {
-                (set("suspend"), Severity::Error, Health::Suspended, "is suspended", "Suspended does not end a wait.")
-            }
-            Kind::Deployment => {
-                (set("paused"), Severity::Error, Health::Suspended, "is paused", "Suspended does not end a wait.")
-            }
-            Kind::Rollout => (
-                set("paused").or_else(|| endless_pause(spec)),
-                Severity::Warning,
-                Health::Suspended,
-                "pauses until someone promotes it",
-                "On an update nobody may be there to promote it, and Suspended does not end a wait.",
-            ),
-            Kind::Subscription => (
-                manual_approval(app, member),
-                Severity::Warning,
-                Health::Progressing,
-                "needs manual approval",
-                "On a first install nobody may be there to approve its InstallPlan.",
-            ),
-            _ => continue,
-        };
-        let Some(field) = field else { continue };
-        let mend = match member.resource.kind {
-            Kind::Job => "Let it run, or make it a suspended CronJob, which is Healthy.",
-            Kind::Rollout => "Give each pause a `duration` and let promotion be automatic.",
-            Kind::Subscription => "Use `installPlanApproval: Automatic`.",
-            _ => "Unpause it.",
-        };
-        let draft = FindingBuilder::new(
-            severity,
-            format!("{member} {state}, and the sync waits for it"),
-            member.resource.label(field, format!("{health} for as long as this holds")),
-        )
-        .because(reason)
-        .help(format!("{mend} Or make it an ordinary resource in a last step that has no hook, which does not wait."));
-        // Unlike a suspended Job, one without pods runs into its active deadline.
-        let is_idle = member.resource.kind == Kind::Job && health == Health::Progressing;
-        out.stuck(member, if is_idle { Symptom::PodsNotReady } else { Symptom::Stays(health) }, draft);
-    }
+const LET_IT_RUN: &str = "Let it run, or make it a suspended CronJob, which is Healthy.";
+
+/// `None` where nothing waits: pausing is then the very point.
+pub fn paused(fault: &Fault<'_>, field: Node<'_>) -> Option<FindingBuilder> {
+    let task = Some(fault.task).filter(|_| fault.stops_sync())?;
+    let (state, mend) = match task.resource.kind {
+        Kind::Rollout => return Some(unpromoted(task, field)),
+        Kind::Job => ("is suspended", LET_IT_RUN),
+        _ => ("is paused", "Unpause it."),
+    };
+    Some(describe(task, state, field, Health::Suspended, mend).because("Suspended does not end a wait."))
 }
 
-fn no_parallelism(spec: Node<'_>) -> Option<Node<'_>> {
-    Some(spec.get("parallelism")).filter(|count| count.int() == Some(0) && spec.get("completions").int() != Some(0))
+pub fn no_parallelism(fault: &Fault<'_>, field: Node<'_>) -> Option<FindingBuilder> {
+    let builder = describe(fault.task, "may run no pod", field, Health::Progressing, LET_IT_RUN);
+    fault.stops_sync().then(|| builder.because("A Job with no parallelism neither completes nor fails by itself."))
+}
+
+pub fn manual_approval(fault: &Fault<'_>, field: Node<'_>) -> FindingBuilder {
+    describe(fault.task, "needs manual approval", field, Health::Progressing, "Use `installPlanApproval: Automatic`.")
+        .at_most(Severity::Warning)
+        .because("On a first install nobody may be there to approve its InstallPlan.")
+}
+
+/// A Rollout's first revision skips its steps, so a pause among them holds only an update.
+pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
+    for rollout in target.of_kind(Kind::Rollout).filter(|rollout| rollout.is_waited_on) {
+        let spec = rollout.resource.spec();
+        if let Some(field) = endless_pause(spec).filter(|_| !spec.get("paused").is_true()) {
+            out.report_risk(rollout, Symptom::Stays(Health::Suspended), WaitsFor::All, unpromoted(rollout, field));
+        }
+    }
 }
 
 fn endless_pause(spec: Node<'_>) -> Option<Node<'_>> {
@@ -73,11 +51,15 @@ fn endless_pause(spec: Node<'_>) -> Option<Node<'_>> {
         .or((promotion.bool() == Some(false)).then_some(promotion))
 }
 
-fn manual_approval<'a>(app: &App<'_>, subscription: &Member<'a>) -> Option<Node<'a>> {
-    let approves = |job: &Member<'_>| {
-        !job.is_later_than(subscription)
-            && job.resource.root().to_json().to_string().to_lowercase().contains("installplan")
-    };
-    Some(subscription.resource.spec().get("installPlanApproval"))
-        .filter(|approval| approval.is("Manual") && !app.of_kind(Kind::Job).any(approves))
+fn unpromoted(rollout: &Task<'_>, field: Node<'_>) -> FindingBuilder {
+    let mend = "Give each pause a `duration` and let promotion be automatic.";
+    describe(rollout, "pauses until someone promotes it", field, Health::Suspended, mend)
+        .at_most(Severity::Warning)
+        .because("On an update nobody may be there to promote it, and Suspended does not end a wait.")
+}
+
+fn describe(task: &Task<'_>, state: &str, field: Node<'_>, health: Health, mend: &str) -> FindingBuilder {
+    let primary = task.resource.label(field, format!("{health} for as long as this holds"));
+    FindingBuilder::new(Severity::Error, format!("{task} {state}, and the sync waits for it"), primary)
+        .help(format!("{mend} Or make it an ordinary resource in a last step that has no hook, which does not wait."))
 }

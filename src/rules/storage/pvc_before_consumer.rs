@@ -3,78 +3,57 @@
 use std::path::Path;
 
 use crate::catalog::Severity;
+use crate::cluster::storage::StorageClass;
+use crate::controllers::claims;
+use crate::controllers::provisioning::PENDING;
+use crate::fact::Provenance;
+use crate::fault::Fault;
 use crate::fleet::Grouping;
-use crate::health::Health;
-use crate::knowledge::BindingMode;
-use crate::manifest::{Kind, Label};
-use crate::model::storage::{Claim, Class};
-use crate::model::{App, Member, Provenance, Start, Symptom};
+use crate::kinds::{PodStart, Pvc};
+use crate::manifest::Kind;
+use crate::rules::builder::FindingBuilder;
 use crate::rules::order::moves;
-use crate::rules::{FindingBuilder, Reporter};
+use crate::rules::reporter::Reporter;
+use crate::target::{Mount, Target, Task, WaitsFor};
 
-const PENDING: Symptom = Symptom::Stays(Health::Progressing);
-
-pub fn check(app: &App<'_>, out: &mut Reporter<'_, '_>) {
-    for claim in app.of_kind(Kind::PersistentVolumeClaim).filter(|claim| claim.position.is_some()) {
-        let class = app.cluster.class_of(Claim(claim.resource.root()));
-        let may_wait = matches!(class, Class::Unknown | Class::Known { mode: BindingMode::WaitForFirstConsumer, .. });
-        if !may_wait || app.cluster.binds_without_pod(claim.resource, claim.namespace) {
-            continue;
-        }
-        match app.uses_of(claim).into_iter().find(|using| matches!(using.start, Start::AtOnce)) {
-            Some(first) => {
-                let consumer = &app.members[first.member];
-                let is_child = matches!(consumer.resource.kind, Kind::Application | Kind::ApplicationSet);
-                if consumer.is_later_than(claim) && (is_child || app.foreign_uses_of(claim, true).is_none()) {
-                    out.stuck(claim, PENDING, in_application(app, claim, &class, consumer, &first.label));
-                }
-            }
-            None => in_sibling_folder(app, claim, &class, out),
-        }
-    }
-}
-
-fn in_application(
-    app: &App<'_>,
-    claim: &Member<'_>,
-    class: &Class,
-    consumer: &Member<'_>,
-    mount: &Label,
-) -> FindingBuilder {
+pub fn explain(fault: &Fault<'_>, mount: &Mount<'_>, class: Option<&StorageClass>) -> FindingBuilder {
+    let (claim, consumer) = (fault.task, mount.consumer);
     let (early, late) = (claim.step_name(), consumer.step_name());
-    let is_certain = matches!(class, Class::Known { .. }) && !app.input.unread_names(&claim.resource.name);
     let title = format!("{claim} is applied before {consumer}, the first to mount it");
-    let draft = FindingBuilder::new(
-        Severity::error_if(is_certain),
-        title,
-        claim.order_label(consumer, format!("applied in {early}")),
-    )
-    .related([
-        consumer.order_label(claim, format!("not applied until {late}")),
-        Label { message: "mounts the claim".into(), ..mount.clone() },
-    ])
-    .help(moves::advice(claim, consumer))
-    .fix(moves::into_step_of(claim, consumer));
-    explain_class(draft, claim, class).because(format!(
+    let builder = FindingBuilder::of(fault, title, claim.order_label(consumer, format!("applied in {early}")))
+        .related([consumer.order_label(claim, format!("not applied until {late}")), mount.label("mounts the claim")])
+        .help(moves::advice(claim, consumer))
+        .fix(moves::into_step_of(claim, consumer));
+    explain_class(builder, claim, class, fault.provenance).because(format!(
         "On a first sync, {early} then waits for the claim, which waits for a pod of {consumer}, which is in {late}."
     ))
 }
 
-pub(super) fn binds_late(draft: FindingBuilder, class: &str, provenance: &Provenance) -> FindingBuilder {
-    draft
-        .because(format!("Its class `{class}` binds only when a pod mounts it, as {} says.", provenance.source))
-        .with_provenance(provenance, "binds only for a pod")
-}
-
-fn explain_class(draft: FindingBuilder, claim: &Member<'_>, class: &Class) -> FindingBuilder {
-    if let Class::Known { name, provenance, .. } = class {
-        return binds_late(draft, name, provenance);
+/// `class` is `None` if it is not known.
+pub(super) fn explain_class(
+    builder: FindingBuilder,
+    claim: &Task<'_>,
+    class: Option<&StorageClass>,
+    provenance: Provenance<'_>,
+) -> FindingBuilder {
+    if let Some(StorageClass { name, .. }) = class {
+        return builder
+            .because(format!("Its class `{name}` binds only when a pod mounts it, as {provenance} says."))
+            .with_provenance(provenance, "binds only for a pod");
     }
-    let (which, settle) = match Claim(claim.resource.root()).class_name() {
-        Some(name) => (format!("its class `{name}`"), format!("pass `--storage-class {name}=Immediate`, or name the cluster with `--cluster`.")),
-        None => ("the default class".to_owned(), "name the cluster with `--cluster`, or put this in synclint.yaml:\n  defaultStorageClass: standard\n  storageClasses: {standard: Immediate}".to_owned()),
+    let (which, settle) = match Pvc(claim.resource.root()).class_name() {
+        Some(name) => (
+            format!("its class `{name}`"),
+            format!("pass `--storage-class {name}=Immediate`, or name the cluster with `--cluster`."),
+        ),
+        None => (
+            "the default class".to_owned(),
+            "name the cluster with `--cluster`, or put this in synclint.yaml:\n  defaultStorageClass: standard\n  \
+             storageClasses: {standard: Immediate}"
+                .to_owned(),
+        ),
     };
-    draft
+    builder
         .because(format!(
             "Nothing says how {which} binds; many bind only when a pod mounts the claim (WaitForFirstConsumer)."
         ))
@@ -82,43 +61,35 @@ fn explain_class(draft: FindingBuilder, claim: &Member<'_>, class: &Class) -> Fi
 }
 
 /// Folders were taken for applications; were two of them one, the sync would deadlock.
-fn in_sibling_folder(app: &App<'_>, claim: &Member<'_>, class: &Class, out: &mut Reporter<'_, '_>) {
-    let parent = Path::new(&app.input.path).parent().unwrap_or(Path::new(""));
-    let uses = app
-        .foreign_uses_of(claim, false)
-        .filter(|_| app.input.grouping == Grouping::GuessedDirectory)
-        .unwrap_or_default();
-    let Some(first) = uses
-        .iter()
-        .filter(|foreign| foreign.guessed_folder.as_ref().is_some_and(|folder| Path::new(folder).starts_with(parent)))
-        .min_by_key(|foreign| foreign.position)
-    else {
-        return;
-    };
-    let (Some(late), Some(folder), Some(outcome)) = (
-        first.position.filter(|late| Some(*late) > claim.position),
-        &first.guessed_folder,
-        app.outcome(claim, PENDING, true),
-    ) else {
-        return;
-    };
-    let consumer = &first.resource;
-    let draft = FindingBuilder::new(
-        Severity::Warning,
-        format!("{claim} is in an earlier step than {consumer}, which mounts it from another folder"),
-        claim.step_label(format!("applied in {}", claim.step_name())),
-    )
-    .related([consumer.label(consumer.tree().node(first.field), format!("mounts it in {late}"))]);
-    let draft = explain_class(draft, claim, class)
-        .because(format!(
-            "This assumes that the folders `{}` and `{}` are synced as one application.",
-            last_name(&app.input.path),
-            last_name(folder)
-        ))
-        .help(format!(
-            "Put the claim in {late}. Or say what one application is, with `--app-per arg` or `--app-per dir`."
-        ));
-    out.with_outcome(claim, outcome, draft);
+pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
+    let own_folder = &target.application.path;
+    let parent = Path::new(own_folder).parent().unwrap_or(Path::new(""));
+    let is_guessed = target.application.grouping == Grouping::GuessedDirectory;
+    for claim in target.of_kind(Kind::PersistentVolumeClaim).filter(|claim| is_guessed && claim.wave.is_some()) {
+        let mounts = target.cluster.external_mounts(&claim.resource.name, claim.namespace, false).unwrap_or_default();
+        let siblings = mounts.into_iter().filter_map(|mount| Some((mount, mount.guessed_folder.as_ref()?)));
+        let first =
+            siblings.filter(|(_, folder)| Path::new(folder).starts_with(parent)).min_by_key(|(mount, _)| mount.wave);
+        let Some((mount, folder)) = first else { continue };
+        let is_mounted_here = target.mounts_of(claim).iter().any(|own| matches!(own.start, PodStart::AtOnce));
+        let late = mount.wave.filter(|late| Some(*late) > claim.wave && !is_mounted_here);
+        let (Some(late), Some(class)) = (late, claims::late_class(&out.sync.start, claim)) else { continue };
+        let consumer = &mount.resource;
+        let title = format!("{claim} is in an earlier step than {consumer}, which mounts it from another folder");
+        let builder = FindingBuilder::new(
+            Severity::Warning,
+            title,
+            claim.step_label(format!("applied in {}", claim.step_name())),
+        )
+        .related([consumer.label(consumer.tree().node(mount.field), format!("mounts it in {late}"))]);
+        let (own, other) = (last_name(own_folder), last_name(folder));
+        let builder = explain_class(builder, claim, class.known().and_then(Option::as_ref), class.provenance())
+            .because(format!("This assumes that the folders `{own}` and `{other}` are synced as one application."))
+            .help(format!(
+                "Put the claim in {late}. Or say what one application is, with `--app-per arg` or `--app-per dir`."
+            ));
+        out.report_risk(claim, PENDING, WaitsFor::All, builder);
+    }
 }
 
 fn last_name(path: &str) -> &str {

@@ -1,0 +1,242 @@
+//! What manifests put in their cluster for others to use: classes, pools, CRDs, add-ons and health checks.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+
+use super::addons::{DetectedAddon, DetectedBy, addon_by_chart, addon_by_config_map, addon_by_image};
+use super::external_mounts::{self, ExternalMount};
+use super::object::ClusterObject;
+use crate::argo::Spec;
+use crate::config::Settings;
+use crate::fleet::{Application, ContextObjects, RemoteChart};
+use crate::health::customizations::Customizations;
+use crate::kinds::mounts::named_in_values;
+use crate::kinds::{Pvc, Workload, is_load_balancer};
+use crate::knowledge::Knowledge;
+use crate::manifest::{Kind, Label, Resource};
+use crate::span::Location;
+use crate::yaml::Node;
+
+/// Of the LoadBalancer Services beside an ingress controller, so many are searched for the one that it publishes.
+const MAX_SERVICES: usize = 100;
+
+/// What an object is looked up by.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Name(Kind, CompactString),
+    /// A CRD, by the `group/Kind` that it defines.
+    Defines(CompactString),
+    VolumeOfClass(CompactString),
+    VolumeForClaim(CompactString),
+}
+
+impl Key {
+    pub fn volume_for(claim: Pvc<'_>) -> Self {
+        Self::VolumeOfClass(claim.class_name().unwrap_or_default().into())
+    }
+
+    fn all_of(resource: &Resource) -> Vec<Self> {
+        match resource.kind {
+            Kind::CustomResourceDefinition => vec![Self::Defines(resource.defined_kind().into())],
+            Kind::PersistentVolume => {
+                let claim = resource.spec().at("claimRef.name").non_empty_str();
+                let reservation = claim.map(|claim| Self::VolumeForClaim(claim.into()));
+                reservation.into_iter().chain([Self::volume_for(Pvc(resource.root()))]).collect()
+            }
+            kind => vec![Self::Name(kind, resource.name.clone())],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inventory {
+    by_kind: FxHashMap<Kind, Vec<ClusterObject>>,
+    by_key: FxHashMap<Key, Vec<ClusterObject>>,
+    pub pools: Vec<ClusterObject>,
+    pub addons: Vec<Arc<DetectedAddon>>,
+    pub customizations: Customizations,
+    /// Mounts of claims that the mounting application does not define, by the claim's name. A name
+    /// with no mount is one that an unrendered chart's values give.
+    pub external_mounts: FxHashMap<String, Vec<ExternalMount>>,
+    /// Namespaces that Argo CD creates for an application.
+    pub created_namespaces: FxHashSet<String>,
+    pub unread: Vec<Location>,
+    /// Every object that the above rests on, to tell whether an edit changed any of it.
+    sources: Vec<Arc<Resource>>,
+    charts: Vec<RemoteChart>,
+}
+
+impl Inventory {
+    pub fn of_application(application: &Application, settings: &Settings) -> Self {
+        let knowledge = &settings.knowledge;
+        let destination = application.namespace.as_deref().or(settings.namespace.as_deref());
+        let mut inventory =
+            Self::of_resources(&application.resources, destination, !application.children_followed, knowledge);
+        application.documents.iter().for_each(|tree| inventory.customizations.add_document(tree));
+        application.charts.iter().for_each(|chart| inventory.add_chart(chart.clone(), knowledge));
+        for (claim, mount) in external_mounts::of(application, destination, knowledge) {
+            inventory.sources.push(Arc::clone(&mount.resource));
+            inventory.external_mounts.entry(claim).or_default().push(mount);
+        }
+        inventory.created_namespaces.extend(destination.filter(|_| application.creates_namespace()).map(str::to_owned));
+        inventory.unread.clone_from(&application.unread);
+        inventory
+    }
+
+    pub fn of_context(context: &ContextObjects, knowledge: &Knowledge) -> Self {
+        let resources: Vec<_> = context.snapshot.iter().chain(&context.context).cloned().collect();
+        let mut inventory = Self::of_resources(&resources, None, true, knowledge);
+        context.documents.iter().for_each(|tree| inventory.customizations.add_document(tree));
+        inventory
+    }
+
+    fn of_resources(
+        resources: &[Arc<Resource>],
+        destination: Option<&str>,
+        read_applications: bool,
+        knowledge: &Knowledge,
+    ) -> Self {
+        let mut inventory = Self::default();
+        let balanced = resources.iter().filter(|resource| is_load_balancer(resource)).take(MAX_SERVICES);
+        let services: Vec<_> = balanced.map(|service| ClusterObject::new(service, destination)).collect();
+        for resource in resources {
+            let before = (inventory.addons.len(), inventory.pools.len());
+            inventory.customizations.add_resource(resource);
+            match resource.kind {
+                Kind::StorageClass
+                | Kind::PersistentVolume
+                | Kind::IngressClass
+                | Kind::CustomResourceDefinition
+                | Kind::Namespace
+                | Kind::LimitRange
+                | Kind::Gateway
+                | Kind::GatewayClass
+                | Kind::ApiService => inventory.add(ClusterObject::new(resource, destination)),
+                Kind::Subscription => inventory.add_named(resource.spec().get("name"), || Value::Null, knowledge),
+                Kind::Application | Kind::ApplicationSet if read_applications => {
+                    inventory.add_application(resource, knowledge);
+                }
+                Kind::ConfigMap if let Some(addon) = addon_by_config_map(resource, knowledge) => {
+                    let by = DetectedBy::Chart { values: Value::Null };
+                    inventory.addons.push(DetectedAddon::new(addon.clone(), by, resource.name_label("")));
+                }
+                Kind::Other if knowledge.pools().any(|row| *row.kind == *resource.group_kind) => {
+                    inventory.pools.push(ClusterObject::new(resource, destination));
+                }
+                Kind::Deployment | Kind::DaemonSet | Kind::StatefulSet | Kind::Pod => {
+                    inventory.add_workload(resource, &services, knowledge);
+                }
+                _ => {}
+            }
+            if before != (inventory.addons.len(), inventory.pools.len()) || Customizations::can_be_in(resource) {
+                inventory.sources.push(Arc::clone(resource));
+            }
+        }
+        inventory
+    }
+
+    fn add(&mut self, object: ClusterObject) {
+        self.sources.push(Arc::clone(&object.resource));
+        for key in Key::all_of(&object.resource) {
+            self.by_key.entry(key).or_default().push(object.clone());
+        }
+        self.by_kind.entry(object.resource.kind).or_default().push(object);
+    }
+
+    fn add_application(&mut self, application: &Resource, knowledge: &Knowledge) {
+        let spec = Spec::of(application);
+        for source in spec.sources() {
+            self.add_named(source.node.get("chart"), || source.inline_values(), knowledge);
+        }
+        if spec.0.at("syncPolicy.syncOptions").items().any(|option| option.is("CreateNamespace=true")) {
+            self.created_namespaces.extend(spec.0.at("destination.namespace").non_empty_str().map(Into::into));
+        }
+    }
+
+    fn add_workload(&mut self, workload: &Arc<Resource>, services: &[ClusterObject], knowledge: &Knowledge) {
+        for container in Workload::pod_of(workload, knowledge).into_iter().flat_map(|pod| pod.containers()) {
+            let Some(addon) = addon_by_image(container, knowledge) else { continue };
+            let text = addon.ingress.as_ref().map(|_| container.to_json().to_string());
+            let is_named =
+                |service: &&ClusterObject| text.as_ref().is_some_and(|text| text.contains(&*service.resource.name));
+            let services: Vec<ClusterObject> = services.iter().filter(is_named).cloned().collect();
+            self.sources.extend(services.iter().map(|service| Arc::clone(&service.resource)));
+            let by = DetectedBy::Container { workload: Arc::clone(workload), container: container.index(), services };
+            self.addons.push(DetectedAddon::new(addon.clone(), by, workload.label(container.get("image"), "")));
+        }
+    }
+
+    fn add_named(&mut self, name: Node<'_>, values: impl FnOnce() -> Value, knowledge: &Knowledge) {
+        if let Some(text) = name.non_empty_str() {
+            self.add_chart(
+                RemoteChart { name: text.into_owned(), values: values(), location: name.location() },
+                knowledge,
+            );
+        }
+    }
+
+    fn add_chart(&mut self, chart: RemoteChart, knowledge: &Knowledge) {
+        if let Some(addon) = addon_by_chart(&chart.name, knowledge) {
+            let label = Label { location: chart.location.clone(), message: String::new(), resource: None };
+            self.addons.push(DetectedAddon::new(
+                addon.clone(),
+                DetectedBy::Chart { values: chart.values.clone() },
+                label,
+            ));
+            self.charts.push(chart.clone());
+        }
+        for claim in named_in_values(&chart.values) {
+            self.external_mounts.entry(claim).or_default();
+        }
+    }
+
+    pub fn merged<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        fn extend<K: std::hash::Hash + Eq + Clone, V: Clone>(
+            all: &mut FxHashMap<K, Vec<V>>,
+            part: &FxHashMap<K, Vec<V>>,
+        ) {
+            part.iter().for_each(|(key, values)| all.entry(key.clone()).or_default().extend_from_slice(values));
+        }
+        let mut all = Self::default();
+        for part in parts {
+            extend(&mut all.by_kind, &part.by_kind);
+            extend(&mut all.by_key, &part.by_key);
+            extend(&mut all.external_mounts, &part.external_mounts);
+            all.pools.extend_from_slice(&part.pools);
+            all.addons.extend_from_slice(&part.addons);
+            all.customizations.extend(&part.customizations);
+            all.created_namespaces.extend(part.created_namespaces.iter().cloned());
+            all.unread.extend_from_slice(&part.unread);
+        }
+        all
+    }
+
+    /// Whether other applications would learn the same from both, down to the places.
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        let same_file = |one: &Location, other: &Location| Arc::ptr_eq(&one.file, &other.file);
+        self.sources.iter().map(Arc::as_ptr).eq(other.sources.iter().map(Arc::as_ptr))
+            && self.charts == other.charts
+            && self.created_namespaces == other.created_namespaces
+            && self.external_mounts.keys().collect::<FxHashSet<_>>() == other.external_mounts.keys().collect()
+            && self.customizations.checks.len() == other.customizations.checks.len()
+            && self
+                .customizations
+                .checks
+                .iter()
+                .zip(&other.customizations.checks)
+                .all(|(one, other)| same_file(&one.key_location, &other.key_location))
+            && self.customizations.open_libs_keys == other.customizations.open_libs_keys
+            && self.unread.iter().map(Location::text).eq(other.unread.iter().map(Location::text))
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> &[ClusterObject] {
+        self.by_kind.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn get(&self, key: &Key) -> &[ClusterObject] {
+        self.by_key.get(key).map_or(&[], Vec::as_slice)
+    }
+}

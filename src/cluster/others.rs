@@ -1,0 +1,102 @@
+//! Which cluster each application goes to, and what it puts there under a name that others may refer to.
+
+use std::sync::{Arc, OnceLock};
+
+use super::index::{Entry, Index};
+use crate::config::Settings;
+use crate::fact::{Fact, Provenance, Unknown};
+use crate::fleet::{Application, Destination};
+use crate::kinds::data_keys;
+use crate::kinds::provided::provided_by;
+use crate::knowledge::Knowledge;
+use crate::manifest::Resource;
+use crate::manifest::annotations::SyncAnnotations;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ClusterId<'a> {
+    /// An entry of the settings' `clusters`.
+    Stated(usize),
+    Discovered(&'a Destination),
+    Unsure,
+}
+
+impl ClusterId<'_> {
+    pub fn may_share(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stated(one), Self::Stated(other)) => one == other,
+            (Self::Discovered(one), Self::Discovered(other)) => one.may_be(other),
+            _ => true,
+        }
+    }
+}
+
+struct Provider {
+    application: usize,
+    resource: Arc<Resource>,
+}
+
+pub struct OtherApplications<'a> {
+    applications: &'a [Application],
+    settings: &'a Settings,
+    pub ids: Vec<ClusterId<'a>>,
+    /// Made on first use: an application that has all it needs never asks.
+    providers: OnceLock<Index<'static, Provider>>,
+}
+
+impl<'a> OtherApplications<'a> {
+    pub fn new(applications: &'a [Application], settings: &'a Settings, ids: Vec<ClusterId<'a>>) -> Self {
+        Self { applications, settings, ids, providers: OnceLock::new() }
+    }
+
+    fn index(&self) -> Index<'static, Provider> {
+        let mut entries = Vec::new();
+        for (index, application) in self.applications.iter().enumerate() {
+            let destination = application.namespace.as_deref().or(self.settings.namespace.as_deref());
+            for resource in &application.resources {
+                for provided in provided_by(resource, &self.settings.knowledge) {
+                    let namespace = resource.namespace.as_deref().or(destination).filter(|_| !provided.everywhere);
+                    let provider = Provider { application: index, resource: Arc::clone(resource) };
+                    entries.push(Entry::owned(provided.kind, &provided.name, namespace, provider));
+                }
+            }
+        }
+        Index::from_iter(entries)
+    }
+
+    /// It is taken to be synced already. It is known only if it is sure to share the cluster with the one that asks.
+    pub fn provider(
+        &self,
+        asker: usize,
+        kind: &str,
+        name: &str,
+        namespace: Option<&str>,
+    ) -> Option<Fact<'_, &Resource>> {
+        let own = &self.ids[asker];
+        let mut possible = None;
+        for provider in self.providers.get_or_init(|| self.index()).get(kind, name, namespace) {
+            let (id, resource) = (&self.ids[provider.application], &*provider.resource);
+            if provider.application == asker || !own.may_share(id) || !SyncAnnotations::of(resource).outlasts_sync() {
+                continue;
+            }
+            if id == own && *own != ClusterId::Unsure {
+                return Some(Fact::Known(resource, Provenance::Field(resource, resource.name_node())));
+            }
+            possible = possible.or(Some(resource));
+        }
+        possible.map(|resource| Fact::likely(resource, Unknown::object(kind, name)))
+    }
+}
+
+/// Whether other applications find the same objects, with the same keys, in two versions of one application.
+pub fn provide_the_same(one: &Application, other: &Application, knowledge: &Knowledge) -> bool {
+    let is_alike = |(one, other): (&Arc<Resource>, &Arc<Resource>)| {
+        let names = |resource| provided_by(resource, knowledge).map(|provided| (provided.kind, provided.name));
+        Arc::ptr_eq(one, other)
+            || (one.namespace == other.namespace
+                && SyncAnnotations::of(one).outlasts_sync() == SyncAnnotations::of(other).outlasts_sync()
+                && names(one).eq(names(other))
+                && data_keys(one).eq(data_keys(other)))
+    };
+    (&one.namespace, one.resources.len()) == (&other.namespace, other.resources.len())
+        && one.resources.iter().zip(&other.resources).all(is_alike)
+}

@@ -1,0 +1,139 @@
+//! Works out which applications share a cluster, and pools what they give it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Cluster;
+use super::config::ClusterConfig;
+use super::inventory::Inventory;
+use super::others::{ClusterId, OtherApplications};
+use crate::config::Settings;
+use crate::fleet::{Application, Destination, Fleet, Grouping};
+
+/// Narrows down which ids may stand for one cluster, so that not each is compared with each.
+#[derive(Default)]
+struct Neighbours<'a> {
+    by_destination: FxHashMap<&'a str, Vec<usize>>,
+    /// Those with a name, and those with a URL. One of either may be the same cluster as one of the other.
+    by_form: [Vec<usize>; 2],
+    undiscovered: Vec<usize>,
+    count: usize,
+}
+
+fn form(key: &Destination) -> usize {
+    usize::from(key.destination.contains("://"))
+}
+
+impl<'a> Neighbours<'a> {
+    fn add(&mut self, id: &ClusterId<'a>) {
+        if let ClusterId::Discovered(key) = id {
+            self.by_destination.entry(&key.destination).or_default().push(self.count);
+            self.by_form[form(key)].push(self.count);
+        } else {
+            self.undiscovered.push(self.count);
+        }
+        self.count += 1;
+    }
+
+    /// Their positions, in the order in which they were added.
+    fn of(&self, id: &ClusterId<'_>) -> Vec<usize> {
+        let ClusterId::Discovered(key) = id else { return (0..self.count).collect() };
+        let alike = self.by_destination.get(key.destination.as_str()).map_or(&[][..], Vec::as_slice);
+        let mut positions = [alike, &self.by_form[1 - form(key)], &self.undiscovered].concat();
+        positions.sort_unstable();
+        positions
+    }
+}
+
+struct SharedInventory {
+    same_cluster: Inventory,
+    /// `None` where that is every application.
+    maybe_same_cluster: Option<Inventory>,
+}
+
+pub struct Clusters<'a> {
+    settings: &'a Settings,
+    inventories: &'a [Arc<Inventory>],
+    others: OtherApplications<'a>,
+    shared: BTreeMap<ClusterId<'a>, SharedInventory>,
+    all_apps: Inventory,
+    config: ClusterConfig,
+    config_by_cluster: Vec<ClusterConfig>,
+}
+
+impl<'a> Clusters<'a> {
+    pub fn new(fleet: &'a Fleet, inventories: &'a [Arc<Inventory>], settings: &'a Settings) -> Self {
+        let id = |application: &'a Application| {
+            let destination = application.cluster.as_ref().map(|key| key.destination.as_str());
+            let stated = settings
+                .cluster_of(&application.name, &application.path, destination)
+                .filter(|_| application.grouping != Grouping::Loose);
+            stated
+                .map(ClusterId::Stated)
+                .or(application.cluster.as_ref().map(ClusterId::Discovered))
+                .unwrap_or(ClusterId::Unsure)
+        };
+        let ids: Vec<ClusterId<'a>> = fleet.applications.iter().map(id).collect();
+        let mut by_id: BTreeMap<ClusterId<'a>, Vec<&Inventory>> = BTreeMap::new();
+        ids.iter()
+            .zip(inventories)
+            .for_each(|(id, inventories)| by_id.entry(id.clone()).or_default().push(inventories));
+        let (listed, mut neighbours) = (Vec::from_iter(&by_id), Neighbours::default());
+        by_id.keys().for_each(|id| neighbours.add(id));
+        let pool = |(id, own): (&ClusterId<'a>, &Vec<&Inventory>)| {
+            let same_cluster = neighbours.of(id).into_iter().map(|position| listed[position]);
+            let sharing: Vec<_> =
+                same_cluster.filter(|(other, _)| id.may_share(other)).map(|(_, inventories)| inventories).collect();
+            let maybe_same_cluster =
+                (sharing.len() < by_id.len()).then(|| Inventory::merged(sharing.into_iter().flatten().copied()));
+            (id.clone(), SharedInventory { same_cluster: Inventory::merged(own.iter().copied()), maybe_same_cluster })
+        };
+        Self {
+            settings,
+            inventories,
+            shared: by_id.par_iter().filter(|(id, _)| **id != ClusterId::Unsure).map(pool).collect(),
+            others: OtherApplications::new(&fleet.applications, settings, ids),
+            all_apps: Inventory::merged(inventories.iter().map(AsRef::as_ref)),
+            config: ClusterConfig::new(settings, None, &fleet.given),
+            config_by_cluster: settings
+                .clusters
+                .iter()
+                .zip(&fleet.given_by_cluster)
+                .map(|(cluster, given)| ClusterConfig::new(settings, Some(&cluster.facts), given))
+                .collect(),
+        }
+    }
+
+    pub fn of(&self, index: usize) -> Cluster<'_> {
+        let (id, own) = (&self.others.ids[index], &*self.inventories[index]);
+        let shared = self.shared.get(id);
+        Cluster {
+            settings: self.settings,
+            config: match id {
+                ClusterId::Stated(cluster) => self.config_by_cluster.get(*cluster).unwrap_or(&self.config),
+                _ => &self.config,
+            },
+            this_app: own,
+            same_cluster: shared.map_or(own, |shared| &shared.same_cluster),
+            maybe_same_cluster: shared.and_then(|shared| shared.maybe_same_cluster.as_ref()).unwrap_or(&self.all_apps),
+            all_apps: &self.all_apps,
+            others: &self.others,
+            index,
+        }
+    }
+
+    pub fn assumptions(&self) -> Vec<(String, Vec<String>)> {
+        let general =
+            std::iter::once(format!("Argo CD {}", self.settings.version())).chain(self.config.summary()).collect();
+        let named = self
+            .settings
+            .clusters
+            .iter()
+            .zip(&self.config_by_cluster)
+            .map(|(cluster, config)| (cluster.name.clone(), config.summary()));
+        std::iter::once((String::new(), general)).chain(named).collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! The objects that a cluster holds at one moment of a sync.
+
+use crate::cluster::Existing;
+use crate::fact::{Fact, Provenance, Unknown};
+use crate::fault::Dependency;
+use crate::kinds::provided::takes_along;
+use crate::kinds::{listed_kind, plural};
+use crate::manifest::Resource;
+use crate::target::{Target, Task};
+use crate::{knowledge, text};
+
+/// Among more custom resources than this, one is taken to make what is missing, which keeps the cost linear.
+const MAX_CUSTOM_RESOURCES: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    NotYetApplied,
+    Applied,
+    Refused,
+    Deleted,
+}
+
+#[derive(Clone, Copy)]
+pub enum Presence<'a> {
+    /// This task has put it there.
+    Applied(&'a Task<'a>),
+    /// It was there before the sync, by this object if that is in sight.
+    Existing(Option<&'a Resource>),
+    /// This task would put it there.
+    NotYetApplied(&'a Task<'a>),
+    Refused,
+    Deleted(&'a Task<'a>),
+    Absent,
+}
+
+#[derive(Clone)]
+pub struct Live<'a> {
+    pub target: &'a Target<'a>,
+    /// What an earlier sync of the application left.
+    previous: &'a Existing,
+    /// By task.
+    states: Vec<State>,
+    custom_resources: Vec<&'a Resource>,
+}
+
+impl<'a> Live<'a> {
+    pub fn new(target: &'a Target<'a>, previous: &'a Existing) -> Self {
+        let custom = target.synced().filter(|task| task.is_custom).take(MAX_CUSTOM_RESOURCES + 1);
+        let custom_resources = custom.map(|task| task.resource).collect();
+        Self { target, previous, states: vec![State::NotYetApplied; target.tasks.len()], custom_resources }
+    }
+
+    pub fn state(&self, task: &Task<'_>) -> State {
+        self.states[task.id]
+    }
+
+    pub fn set(&mut self, task: &Task<'_>, state: State) {
+        self.states[task.id] = state;
+    }
+
+    pub fn has(&self, task: &Task<'_>) -> bool {
+        self.state(task) == State::Applied
+    }
+
+    /// The object that stood for this one, or made it, before the sync started.
+    pub fn before_sync(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&'a Resource> {
+        [self.previous, self.target.cluster.existing()]
+            .into_iter()
+            .find_map(|objects| objects.find(kind, name, namespace))
+    }
+
+    pub fn had(&self, task: &Task<'_>) -> bool {
+        self.before_sync(listed_kind(task.resource), &task.resource.name, task.namespace).is_some()
+    }
+
+    pub fn roles_before_sync(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
+        self.target.cluster.existing().roles.iter().chain(&self.previous.roles).map(AsRef::as_ref)
+    }
+
+    /// Of the tasks that provide a dependency, the one that the sync applies first. SyncFail hooks come last.
+    pub fn first_provider(&self, dependency: &Dependency<'_>) -> Option<&'a Task<'a>> {
+        let providers = self.target.providers_of(&dependency.kind, &dependency.name, dependency.namespace.as_deref());
+        providers.min_by_key(|task| {
+            (!self.has(task), task.wave.is_none(), task.wave, &task.resource.group_kind, &task.resource.name)
+        })
+    }
+
+    /// As far as the application and the cluster's own objects tell. `None` if neither provides it.
+    pub fn find_own(&self, dependency: &Dependency<'_>) -> Option<Presence<'a>> {
+        let provider = self.first_provider(dependency).map(|task| (task, self.state(task)));
+        let before = || self.before_sync(&dependency.kind, &dependency.name, dependency.namespace.as_deref());
+        Some(match provider {
+            Some((task, State::Applied)) => Presence::Applied(task),
+            Some((task, State::Deleted)) if takes_along(task.resource, &dependency.kind) => Presence::Deleted(task),
+            Some((task, State::Deleted)) => Presence::Existing(Some(task.resource)),
+            _ if let Some(resource) = before() => Presence::Existing(Some(resource)),
+            _ if knowledge::kubernetes().always_has(&dependency.kind, &dependency.name) => Presence::Existing(None),
+            Some((_, State::Refused)) => Presence::Refused,
+            Some((task, State::NotYetApplied)) if task.wave.is_some() => Presence::NotYetApplied(task),
+            _ => return None,
+        })
+    }
+
+    pub fn find(&self, dependency: &Dependency<'_>) -> Fact<'a, Presence<'a>> {
+        let (kind, name, cluster) = (&*dependency.kind, &*dependency.name, self.target.cluster);
+        if let Some(presence) = self.find_own(dependency) {
+            return Fact::by_manifests(presence);
+        }
+        if let Some(other) = cluster.provided_by_other(kind, name, dependency.namespace.as_deref()) {
+            return other.map(|resource| Presence::Existing(Some(resource)));
+        }
+        let is_absent = cluster.snapshot_covers(kind)
+            && !text::is_placeholder(name)
+            && !self.target.is_incomplete()
+            && !cluster.unread_may_hold(&[name])
+            && !self.may_write(kind, name);
+        if is_absent {
+            Fact::Known(Presence::Absent, Provenance::Snapshot)
+        } else {
+            Fact::Unknown(Unknown::object(kind, name))
+        }
+    }
+
+    /// Whether a pod of the application, or the operator of one of its custom resources, may make or change an object.
+    pub fn may_write(&self, kind: &str, name: &str) -> bool {
+        let hints_at_it = |resource: &&Resource| {
+            name.contains(&*resource.name) || resource.tree().file.text[resource.root().range()].contains(name)
+        };
+        self.custom_resources.len() > MAX_CUSTOM_RESOURCES
+            || self.custom_resources.iter().any(hints_at_it)
+            || self.target.grants().may_write(&plural(kind, None))
+    }
+}

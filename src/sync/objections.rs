@@ -1,0 +1,61 @@
+//! Sends an object to the model of the API server, and turns what that objects to into faults.
+
+use crate::api::{self, Consequence, Doubt, Objection, Request};
+use crate::fact::Unknown;
+use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
+use crate::health::customizations::Customizations;
+use crate::target::{Target, Task};
+
+pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
+    let request = Request::new(task.resource, &target.application.sync_options);
+    Request {
+        kube_version: target.settings.stated_kube_version(),
+        is_namespaced: task.is_namespaced,
+        is_hook: task.annotations.is_hook,
+        may_patch: request.may_patch || target.application.is_unrendered,
+        ..request
+    }
+}
+
+pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'a>) {
+    // The real render may have the value that this one lacked.
+    let is_unnamed = task.resource.name.is_empty();
+    if is_unnamed && target.is_incomplete() {
+        return;
+    }
+    for objection in api::review(task.resource, &request(target, task)) {
+        let doubt = match objection.doubt {
+            _ if has_own_cause(task, &objection) => continue,
+            Some(Doubt::Placeholder | Doubt::Patch) => {
+                status.unknowns.push(Unknown::Values);
+                continue;
+            }
+            Some(Doubt::KubeVersion) => Some(Unknown::KubeVersion),
+            Some(Doubt::Schema) => Some(Unknown::Schema(task.resource.group_kind.clone())),
+            None => (is_unnamed && matches!(objection.fault, api::Fault::NoName)).then_some(Unknown::Values),
+        };
+        let is_deferred = matches!(objection.fault, api::Fault::NotServed(_)) && target.skips_dry_run(task);
+        let symptom = match objection.consequence {
+            Consequence::RefusedInDryRun if !is_deferred => Symptom::Refused(SyncStage::DryRun),
+            Consequence::RefusedInDryRun | Consequence::RefusedOnApply => Symptom::Refused(SyncStage::Apply),
+            Consequence::PodsRefused => Symptom::PodsRefused,
+            Consequence::Dropped => Symptom::Drifts,
+            Consequence::Deprecated => Symptom::Unseen,
+        };
+        status.add(Fault::new(task, Cause::Objection(objection), symptom).unless(doubt));
+    }
+}
+
+/// Argo CD stumbles over an annotation's type before kubectl does, and a health check's key has its own rules.
+fn has_own_cause(task: &Task<'_>, objection: &Objection<'_>) -> bool {
+    let is_health_check_key = || {
+        Customizations::can_be_in(task.resource)
+            && objection.field.is_key()
+            && objection.field.text().starts_with("resource.customizations.health.")
+    };
+    match objection.fault {
+        api::Fault::AnnotationType => true,
+        api::Fault::Invalid(_) => is_health_check_key(),
+        _ => false,
+    }
+}

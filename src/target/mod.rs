@@ -1,0 +1,218 @@
+//! The target state of one application, as Argo CD lays it out for a sync: its tasks, their steps, and how they
+//! refer to each other.
+
+mod mounts;
+mod providers;
+pub mod rbac;
+mod selection;
+mod steps;
+mod task;
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub use self::mounts::Mount;
+use self::mounts::Mounts;
+use self::providers::Providers;
+use self::rbac::Grants;
+use self::selection::Selection;
+pub use self::steps::{Step, WaitsFor, order_in_step};
+pub use self::task::Task;
+use crate::cluster::Cluster;
+use crate::cluster::index::{Entry, Index};
+use crate::config::Settings;
+use crate::fleet::Application;
+use crate::health::lua::ScriptRunner;
+use crate::health::tested::{self, TestedCheck};
+use crate::health::{HealthCheck, HealthChecks};
+use crate::kinds::{self, Workload, is_cluster_scoped, listed_kind};
+use crate::knowledge::{self, ArgoVersion};
+use crate::manifest::annotations::{SKIP_DRY_RUN, SyncAnnotations};
+use crate::manifest::{Kind, Resource};
+
+pub struct Target<'a> {
+    pub application: &'a Application,
+    pub settings: &'a Settings,
+    pub cluster: &'a Cluster<'a>,
+    pub checks: HealthChecks<'a>,
+    pub runner: &'a dyn ScriptRunner,
+    /// The namespace of objects that name none.
+    pub destination: Option<&'a str>,
+    /// One for each object, in the order of the manifests. A task's id is its index.
+    pub tasks: Vec<Task<'a>>,
+    pub steps: Vec<Step>,
+    // Most applications are asked few of these questions, so each index is made on first use.
+    providers: OnceCell<Providers<'a>>,
+    selection: OnceCell<Selection<'a>>,
+    mounts: OnceCell<Mounts<'a>>,
+    grants: OnceCell<Grants<'a>>,
+    tested_checks: OnceCell<Vec<TestedCheck<'a>>>,
+}
+
+/// What all objects of a kind share.
+#[derive(Clone, Copy)]
+struct KindTraits<'a> {
+    is_custom: bool,
+    is_namespaced: bool,
+    check: HealthCheck<'a>,
+}
+
+impl<'a> KindTraits<'a> {
+    fn of(resource: &Resource, cluster: &Cluster<'a>, checks: &HealthChecks<'a>) -> Self {
+        let is_custom = !knowledge::kubernetes().is_built_in(resource.group());
+        let is_namespaced = match is_custom.then(|| cluster.crd(&resource.group_kind)).flatten() {
+            Some(crd) => !crd.spec().get("scope").is("Cluster"),
+            None => !is_cluster_scoped(resource.kind_name()),
+        };
+        Self { is_custom, is_namespaced, check: checks.for_kind(&resource.group_kind) }
+    }
+}
+
+impl<'a> Target<'a> {
+    pub fn new(application: &'a Application, cluster: &'a Cluster<'a>, runner: &'a dyn ScriptRunner) -> Self {
+        let (settings, checks) = (cluster.settings, cluster.checks());
+        let destination = application.namespace.as_deref().or(settings.namespace.as_deref());
+        let mut kinds: FxHashMap<&str, KindTraits<'a>> = FxHashMap::default();
+        let mut tasks = Vec::with_capacity(application.resources.len());
+        for (id, resource) in application.resources.iter().enumerate() {
+            let KindTraits { is_custom, is_namespaced, check } =
+                *kinds.entry(&resource.group_kind).or_insert_with(|| KindTraits::of(resource, cluster, &checks));
+            let annotations = SyncAnnotations::of(resource);
+            tasks.push(Task {
+                id,
+                resource,
+                namespace: resource.namespace.as_deref().or(destination).filter(|_| is_namespaced),
+                is_namespaced,
+                is_custom,
+                duplicate_of: None,
+                annotations,
+                wave: None,
+                is_waited_on: false,
+                ignores_health: annotations.asks_to_ignore_health && checks.version >= ArgoVersion::IGNORE_HEALTHCHECK,
+                check,
+                workload: Workload::of(resource, &settings.knowledge),
+            });
+        }
+        mark_duplicates(&mut tasks);
+        let steps = steps::build(&mut tasks);
+        resolve_workload_refs(&mut tasks);
+        Self {
+            application,
+            settings,
+            cluster,
+            checks,
+            runner,
+            destination,
+            tasks,
+            steps,
+            providers: OnceCell::new(),
+            selection: OnceCell::new(),
+            mounts: OnceCell::new(),
+            grants: OnceCell::new(),
+            tested_checks: OnceCell::new(),
+        }
+    }
+
+    pub fn version(&self) -> ArgoVersion {
+        self.checks.version
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Task<'a>> {
+        self.tasks.iter().filter(move |task| task.resource.kind == kind)
+    }
+
+    /// The tasks that a sync applies if it succeeds.
+    pub fn synced(&self) -> impl Iterator<Item = &Task<'a>> {
+        self.tasks.iter().filter(|task| task.wave.is_some())
+    }
+
+    pub fn workloads(&self) -> impl Iterator<Item = (&Task<'a>, Workload<'a>)> {
+        self.tasks.iter().filter_map(|task| Some((task, task.workload?)))
+    }
+
+    /// The tasks that are an object, or whose controller makes it.
+    pub fn providers_of<'t: 'q, 'q>(
+        &'t self,
+        kind: &'q str,
+        name: &'q str,
+        namespace: Option<&'q str>,
+    ) -> impl Iterator<Item = &'t Task<'a>> {
+        let providers = self.providers.get_or_init(|| Providers::new(&self.tasks, &self.settings.knowledge));
+        providers.of(kind, name, namespace).map(|id| &self.tasks[id])
+    }
+
+    /// The task that is this very object, among those of a sync that succeeds.
+    pub fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&Task<'a>> {
+        self.providers_of(kind, name, namespace).find(|task| task.wave.is_some() && listed_kind(task.resource) == kind)
+    }
+
+    /// The tasks that name a claim, in the order of their steps.
+    pub fn mounts_of(&'a self, claim: &Task<'_>) -> Vec<Mount<'a>> {
+        self.mounts.get_or_init(|| Mounts::new(&self.tasks)).of(claim)
+    }
+
+    pub fn selection(&'a self) -> &'a Selection<'a> {
+        self.selection.get_or_init(|| Selection::new(&self.tasks))
+    }
+
+    pub fn grants(&'a self) -> &'a Grants<'a> {
+        self.grants.get_or_init(|| Grants::new(&self.tasks, |kind, name, namespace| self.find(kind, name, namespace)))
+    }
+
+    /// The health checks that the application itself ships.
+    pub fn tested_checks(&self) -> &[TestedCheck<'a>] {
+        let own = &self.cluster.this_app.customizations.checks;
+        self.tested_checks.get_or_init(|| tested::test_all(own, &self.checks, self.cluster.crds(), self.runner))
+    }
+
+    pub fn plural(&self, resource: &Resource) -> String {
+        kinds::plural(resource.kind_name(), self.cluster.crd(&resource.group_kind))
+    }
+
+    /// Whether the dry run passes over the object if the cluster does not serve its kind.
+    pub fn skips_dry_run(&self, task: &Task<'_>) -> bool {
+        let by_application = self.application.sync_options.iter().any(|option| option == SKIP_DRY_RUN);
+        task.annotations.has_option(SKIP_DRY_RUN)
+            || (by_application && self.version() >= ArgoVersion::APPLICATION_SKIPS_DRY_RUN)
+    }
+
+    /// Whether some of its manifests could not be read or rendered.
+    pub fn is_incomplete(&self) -> bool {
+        !self.application.gaps.is_empty()
+    }
+}
+
+fn mark_duplicates(tasks: &mut [Task<'_>]) {
+    let mut last = FxHashMap::with_capacity_and_hasher(tasks.len(), FxBuildHasher);
+    for task in tasks.iter_mut().rev().filter(|task| !task.resource.name_is_generated) {
+        let winner = *last.entry((&*task.resource.group_kind, task.namespace, &*task.resource.name)).or_insert(task.id);
+        task.duplicate_of = (winner != task.id).then_some(winner);
+    }
+}
+
+/// A Rollout with `workloadRef` runs the pod template of the Deployment that it names.
+fn resolve_workload_refs(tasks: &mut [Task<'_>]) {
+    if !tasks.iter().any(|task| task.resource.kind == Kind::Rollout) {
+        return;
+    }
+    let deployments = tasks.iter().filter(|task| task.resource.kind == Kind::Deployment && task.wave.is_some());
+    let lenders: Index<'_, Workload<'_>> = deployments
+        .filter_map(|task| {
+            Some(Entry::new(
+                "Deployment",
+                task.resource.name.as_str().into(),
+                task.namespace.map(Into::into),
+                task.workload?,
+            ))
+        })
+        .collect();
+    for task in tasks.iter_mut().filter(|task| task.resource.kind == Kind::Rollout) {
+        let name = task.resource.spec().at("workloadRef.name").text();
+        if let (Some(lender), Some(borrower)) =
+            (lenders.get("Deployment", &name, task.namespace).next(), &mut task.workload)
+        {
+            (borrower.pod, borrower.pod_owner) = (lender.pod, lender.resource);
+        }
+    }
+}
