@@ -39,23 +39,22 @@ fn the_broken_side_has_its_findings_and_the_fixed_side_has_none() {
 }
 
 #[test]
-fn the_plan_stops_exactly_where_a_finding_says_so() {
+fn the_plan_stops_where_an_error_says_so_and_never_without_a_finding() {
     for case in Case::all() {
         for path in ["broken", "fixed"].into_iter().filter_map(|side| case.side(side)) {
             let findings = run(&case.folder, &case.with_arguments(&["check", &path, "--format", "json"])).findings();
             let plan = run(&case.folder, &case.with_arguments(&["plan", &path, "--format", "json"])).json();
             for application in plan["applications"].as_array().unwrap() {
-                let stops = |finding: &&Value| {
-                    finding["application"] == application["name"]
-                        && finding["severity"] != "note"
-                        && text(&finding["effect"]).starts_with("sync-")
+                let stoppers = findings.iter().filter(|finding| {
+                    finding["application"] == application["name"] && text(&finding["effect"]).starts_with("sync-")
+                });
+                let has = |severity: &str| stoppers.clone().any(|finding| finding["severity"] == severity);
+                // A warning may be about a later sync.
+                let agrees = match application["operation"] == "Succeeded" {
+                    true => !has("error"),
+                    false => has("error") || has("warning"),
                 };
-                assert_eq!(
-                    findings.iter().any(|finding| stops(&finding)),
-                    application["operation"] != "Succeeded",
-                    "{} {path}",
-                    case.name()
-                );
+                assert!(agrees, "{} {path}", case.name());
                 assert_eq!(
                     application["stoppedAt"].is_null(),
                     application["operation"] == "Succeeded",

@@ -10,13 +10,8 @@ use crate::common::project_path;
 /// Folders whose files still import each other in a circle.
 const WITH_CIRCLES: &[&str] = &["manifest", "span", "yaml"];
 /// Files and folders that still have wide lines.
-const WITH_WIDE_LINES: &[&str] = &[
-    "src/analyze",
-    "src/argo/application_set",
-    "src/finding.rs",
-    "src/report/html",
-    "src/report/plan",
-];
+const WITH_WIDE_LINES: &[&str] =
+    &["src/analyze", "src/argo/application_set", "src/finding.rs", "src/report/html", "src/report/plan"];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {

@@ -29,7 +29,7 @@ fn lint_example(id: &str, heading: &str) -> Outcome {
     let section = page.split_once(heading).unwrap_or_else(|| panic!("{id} lacks {heading}")).1;
     let (command, manifests) = blocks(section.split("\n## ").next().unwrap()).next().unwrap();
     let sandbox = Sandbox::with(&blocks(&page).filter(|(name, _)| !name.contains(' ')).collect::<Vec<_>>());
-    sandbox.write("app.yaml", &manifests.replace("(300 KiB of text)", &"x".repeat(300 << 10)));
+    sandbox.write("app.yaml", manifests.replace("(300 KiB of text)", &"x".repeat(300 << 10)));
     let outcome = sandbox.check(&command.strip_prefix("synclint check ").unwrap().split(' ').collect::<Vec<_>>());
     assert_ne!(outcome.code, 2, "{id}: {outcome:?}");
     outcome

@@ -95,6 +95,10 @@ pub enum Cause<'a> {
 }
 
 impl Cause<'_> {
+    pub(super) fn is_list(&self) -> bool {
+        matches!(self, Self::Late(_) | Self::Missing(_) | Self::HookDeleted(_))
+    }
+
     /// Takes over the list of another cause of the same kind. Tells whether it was one.
     pub(super) fn absorb(&mut self, other: &mut Self) -> bool {
         match (self, other) {

@@ -54,7 +54,8 @@ impl<'a> Status<'a> {
 
     /// What one resource lacks for one reason is one fault, which is certain if any part of it is.
     pub fn add(&mut self, mut fault: Fault<'a>) {
-        for old in self.faults.iter_mut().rev().filter(|old| old.task.id == fault.task.id) {
+        let earlier = if fault.cause.is_list() { &mut self.faults[..] } else { &mut [] };
+        for old in earlier.iter_mut().rev().filter(|old| old.task.id == fault.task.id) {
             if old.cause.absorb(&mut fault.cause) {
                 old.symptom = old.symptom.min(fault.symptom);
                 old.doubt = fault.doubt.and(old.doubt.take());

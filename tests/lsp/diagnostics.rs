@@ -85,7 +85,7 @@ fn half_typed_yaml_gives_one_diagnostic_and_leaves_other_documents_alone() {
     editor.type_text(WEB, &format!("{}  replicas: [\n---\n{other}", consumer(0)));
     let shown = editor.summary();
     assert!(shown.len() == 2 && shown[0].ends_with("unreadable-input"), "{shown:?}");
-    assert_eq!(shown[1], "shop/web.yaml:24 pvc-before-consumer");
+    assert_eq!(shown[1], "shop/web.yaml:26 pvc-before-consumer");
     editor.type_text(WEB, &consumer(1));
     assert_eq!(editor.summary(), [DEADLOCK]);
 }

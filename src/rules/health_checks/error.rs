@@ -136,20 +136,24 @@ fn bad_result(tested: &TestedCheck<'_>) -> Option<FindingBuilder> {
     }
     let results = tested.scan.written_results();
     results.iter().filter(|result| Health::from_name(result.word).is_none()).find_map(|result| {
-        let returns_it =
-            |sample: &Sample| matches!(&sample.run.result, ScriptResult::Status { status, .. } if status == result.word);
+        let returns_it = |sample: &Sample| match &sample.run.result {
+            ScriptResult::Status { status, .. } => status == result.word,
+            _ => false,
+        };
         // An empty word is a starting value, which a made-up object may wrongly leave in place.
         let shows_it = if result.word.is_empty() {
             Some(&runs.on_new_object).filter(|on_new_object| returns_it(on_new_object))
         } else {
             runs.find(returns_it)
         };
-        let builder = about(tested, Severity::Error,
-                &format!("returns `{}`, which is no status", result.word),
-                Some(result.line),
-                "read as Unknown",
-            )
-            .help(&statuses);
+        let builder = about(
+            tested,
+            Severity::Error,
+            &format!("returns `{}`, which is no status", result.word),
+            Some(result.line),
+            "read as Unknown",
+        )
+        .help(&statuses);
         (shows_it.is_some() || (result.is_final && !result.word.is_empty()))
             .then(|| shows_it.into_iter().fold(builder, |builder, sample| builder.help(shown_by(sample))))
     })
