@@ -103,10 +103,61 @@ pub fn suppressing_annotations(size: usize) -> Files {
     file("app.yaml", documents((0..size).map(|index| config_map(&format!("map-{index}"), annotations.clone()))))
 }
 
-pub fn suppressing_settings(size: usize) -> Files {
-    let entry = |index: usize| json!({"resource": format!("ConfigMap/map-{index}"), "reason": "known"});
+fn suppressed_by(size: usize, pattern: &str) -> Files {
+    let entry = |index: usize| json!({"resource": format!("{pattern}{index}"), "reason": "known"});
     let settings = json!({"suppressions": (0..size).map(entry).collect::<Value>()});
     [findings(size), file("synclint.yaml", yaml(&settings))].concat()
+}
+
+pub fn suppressing_settings(size: usize) -> Files {
+    suppressed_by(size, "ConfigMap/map-")
+}
+
+pub fn suppressing_patterns(size: usize) -> Files {
+    suppressed_by(size, "ConfigMap/*-")
+}
+
+pub fn unused_comments(size: usize) -> Files {
+    file("app.yaml", comments(size).remove(0).1.replace("invalid-annotation", "crd-missing"))
+}
+
+pub fn broken(size: usize) -> Files {
+    file("app.yaml", findings(size).remove(0).1.replace("name: ", "name: ["))
+}
+
+pub fn excluded(size: usize) -> Files {
+    let settings = json!({"exclude": (0..size / 2).map(|index| format!("apps/app-{index}")).collect::<Value>()});
+    [findings_in_folders(size), file("synclint.yaml", yaml(&settings))].concat()
+}
+
+pub fn ignored(size: usize) -> Files {
+    let ignore = |index| (format!("apps/app-{index}/.gitignore"), "*.yaml\n".to_owned());
+    (0..size).map(ignore).chain(findings_in_folders(size)).collect()
+}
+
+/// Each Deployment mounts a claim of an earlier wave, and has a Service, an Ingress and an autoscaler.
+pub fn workloads(size: usize) -> Files {
+    let objects = |index: usize| {
+        let (name, labels) = (format!("web-{index}"), json!({"app": format!("web-{index}")}));
+        let object = |version: &str, kind: &str, wave: &str, spec: Value| {
+            let metadata = json!({"name": name, "annotations": {WAVE: wave}});
+            json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec})
+        };
+        let volume = json!({"name": "data", "persistentVolumeClaim": {"claimName": name}});
+        let pod = json!({"containers": [{"name": "web", "image": "web:1"}], "volumes": [volume]});
+        let template = json!({"metadata": {"labels": labels}, "spec": pod});
+        let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": name});
+        let backend = json!({"service": {"name": name, "port": {"number": 80}}});
+        [
+            object("v1", "PersistentVolumeClaim", "0", json!({"storageClassName": "late"})),
+            object("apps/v1", "Deployment", "1", json!({"selector": {"matchLabels": labels}, "template": template})),
+            object("v1", "Service", "0", json!({"type": "LoadBalancer", "selector": labels, "ports": [{"port": 80}]})),
+            object("networking.k8s.io/v1", "Ingress", "0", json!({"defaultBackend": backend})),
+            object("autoscaling/v2", "HorizontalPodAutoscaler", "0", json!({"scaleTargetRef": target})),
+            object("policy/v1", "PodDisruptionBudget", "0", json!({"selector": {"matchLabels": labels}})),
+        ]
+    };
+    file("app.yaml", documents((0..size).flat_map(objects)))
 }
 
 fn argo(kind: &str, name: &str, spec: Value) -> Value {
@@ -186,7 +237,7 @@ pub fn health_checks(size: usize) -> Files {
 
 /// kustomize is slow on many objects, so each has many findings.
 pub fn patched(size: usize) -> Files {
-    let misspelled: Value = (0..20).map(|index| (format!("argocd.argoproj.io/sync-wav{index}"), "1")).collect();
+    let misspelled: Value = (0..200).map(|index| (format!("argocd.argoproj.io/sync-wav{index}"), "1")).collect();
     let maps = (0..size).map(|index| config_map(&format!("map-{index}"), misspelled.clone()));
     let patch = |index| json!({"patch": yaml(&config_map(&format!("map-{index}"), json!({WAVE: "first"})))});
     let kustomization = json!({"resources": ["maps.yaml"], "patches": (0..size).map(patch).collect::<Value>()});

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --profile release --bench scaling -- [WORD]...` runs the shapes that have one of the words in
 //! their name, or all. It needs bash, whose `time` counts user and system time, and so ignores a busy machine.
+//! `SYNCLINT` may give the absolute path of another build to measure.
 
 mod inputs;
 mod shapes;
@@ -16,13 +17,16 @@ use shapes::{SHAPES, Shape};
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_synclint");
 const GROWTH: usize = 10;
 const WORST_RATIO: f64 = 15.0;
 /// The least of so many runs counts.
 const ROUNDS: usize = 3;
 /// `$0` is the file that gets standard error.
 const TIMED: &str = r#"TIMEFORMAT='%3U %3S'; time "$@" >/dev/null 2>"$0""#;
+
+fn binary() -> PathBuf {
+    env::var_os("SYNCLINT").map_or(env!("CARGO_BIN_EXE_synclint").into(), PathBuf::from)
+}
 
 fn search_path() -> Vec<PathBuf> {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
@@ -47,7 +51,7 @@ impl<'a> Trial<'a> {
             trial.record(renderer)?;
         }
         if let Some(script) = shape.setup {
-            let output = trial.bash(script).env("SYNCLINT", BINARY).output()?;
+            let output = trial.bash(script).env("SYNCLINT", binary()).output()?;
             if !output.status.success() {
                 return Err(format!("its setup failed: {}", String::from_utf8_lossy(&output.stderr)).into());
             }
@@ -88,7 +92,7 @@ impl<'a> Trial<'a> {
             self.write_files()?;
         }
         let mut command = self.bash(TIMED);
-        command.arg(self.path("stderr")).arg(BINARY).args(self.shape.arguments.split(' ')).arg("--jobs=1");
+        command.arg(self.path("stderr")).arg(binary()).args(self.shape.arguments.split(' ')).arg("--jobs=1");
         command.env("PATH", env::join_paths([self.path("")].into_iter().chain(search_path()))?);
         let output = command.output()?;
         // A run that is refused, or that misses what was planted, would measure something else.

@@ -24,6 +24,10 @@ impl Shape {
         Self { exit: 0, ..self }
     }
 
+    const fn refused(self) -> Self {
+        Self { exit: 2, ..self }
+    }
+
     const fn needing(self, program: &'static str) -> Self {
         Self { needs: Some(program), ..self }
     }
@@ -36,7 +40,8 @@ impl Shape {
 const DIFF: &str = "--diff --unsafe-fixes";
 const JSON: &str = "--format=json";
 const WRITE_BASELINE: &str = "$SYNCLINT --write-baseline=../known.yaml";
-const COMMIT: &str = "git init -q && git add . && \
+const OUTDATE_BASELINE: &str = "$SYNCLINT --write-baseline=../known.yaml && sed -i.old s/map-/new-/ app.yaml";
+const COMMIT: &str = "git init -q && git add -f . && \
                       git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -q --no-gpg-sign -m a";
 
 pub const SHAPES: &[Shape] = &[
@@ -72,12 +77,21 @@ pub const SHAPES: &[Shape] = &[
     shape("plan: mermaid", 1000, inputs::waves, "plan --full --format=mermaid"),
     shape("baseline: writing", 2000, inputs::findings, "--write-baseline=/dev/null").passing(),
     shape("baseline: reading", 2000, inputs::findings, "--baseline=../known.yaml").passing().after(WRITE_BASELINE),
+    shape("baseline: stale", 2000, inputs::findings, "--baseline=../known.yaml").after(OUTDATE_BASELINE),
     shape("since: many files", 500, inputs::findings_in_folders, "--since=HEAD").passing().needing("git").after(COMMIT),
     shape("suppressions: a comment in each document", 3000, inputs::comments, JSON).passing(),
     shape("suppressions: a comment on each item of a List", 3000, inputs::comments_in_list, JSON).passing(),
     shape("suppressions: comments in one object", 3000, inputs::comments_in_object, JSON).passing(),
     shape("suppressions: annotations", 3000, inputs::suppressing_annotations, JSON).passing(),
     shape("suppressions: settings", 2000, inputs::suppressing_settings, JSON).passing(),
+    shape("suppressions: settings that start with a wildcard", 2000, inputs::suppressing_patterns, JSON).passing(),
+    shape("suppressions: unused", 2000, inputs::unused_comments, JSON),
+    shape("reading: broken documents", 1000, inputs::broken, "--format=human").refused(),
+    shape("reading: an exclude for every other folder", 500, inputs::excluded, JSON),
+    shape("reading: committed and ignored", 500, inputs::ignored, JSON).needing("git").after(COMMIT),
+    shape("reading: a glob", 500, inputs::findings_in_folders, "apps/**/*.yaml"),
+    shape("commands: render", 4000, inputs::findings, "render").passing(),
+    shape("rules: workloads with all around them", 300, inputs::workloads, JSON),
     shape("discovery: Applications", 500, inputs::applications, JSON),
     shape("discovery: Applications, a cluster each", 500, inputs::clusters, JSON),
     shape("discovery: sets with a git directory each", 300, inputs::directory_sets, JSON),
@@ -86,6 +100,6 @@ pub const SHAPES: &[Shape] = &[
     shape("discovery: one set of many directories", 500, inputs::one_set, JSON),
     shape("discovery: kustomizations, not rendered", 1000, inputs::kustomizations, "--no-render"),
     shape("health checks: in one ConfigMap", 400, inputs::health_checks, JSON),
-    shape("tracing: kustomize, one file and a patch each", 150, inputs::patched, JSON).needing("kustomize"),
+    shape("tracing: kustomize, one file and a patch each", 15, inputs::patched, JSON).needing("kustomize"),
     shape("tracing: helm, one template", 1000, inputs::chart, JSON).needing("helm"),
 ];
