@@ -99,7 +99,7 @@ impl Finding {
         &self.primary.location
     }
 
-    /// Moves it from rendered output to the sources. A fix stays only if every edit lands on the very text that it is about.
+    /// Moves it from rendered output to the sources. A fix stays only if every edit lands on its very text.
     pub fn trace(&mut self, tracer: &Tracer<'_>) {
         for label in std::iter::once(&mut self.primary).chain(&mut self.related) {
             label.location = tracer.trace(&label.location);

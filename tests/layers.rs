@@ -7,12 +7,6 @@ use std::path::{Path, PathBuf};
 
 use crate::common::project_path;
 
-/// Folders whose files still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["manifest", "span", "yaml"];
-/// Files and folders that still have wide lines.
-const WITH_WIDE_LINES: &[&str] =
-    &["src/analyze", "src/argo/application_set", "src/finding.rs", "src/report/html", "src/report/plan"];
-
 fn rust_files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         _ if path.ends_with("node_modules") => Vec::new(),
@@ -134,7 +128,7 @@ fn files_of_a_folder_import_each_other_in_no_circle() {
     }
     assert!(by_folder["vfs"].contains(&("files".to_owned(), "revision".to_owned())), "imports are seen");
     let found = by_folder.into_iter().map(|(folder, imports)| (folder, circles(imports)));
-    let found: Vec<_> = found.filter(|(folder, left)| !left.is_empty() && !WITH_CIRCLES.contains(&&**folder)).collect();
+    let found: Vec<_> = found.filter(|(_, left)| !left.is_empty()).collect();
     assert!(found.is_empty(), "{found:?}");
 }
 
@@ -143,11 +137,9 @@ fn files_of_a_folder_import_each_other_in_no_circle() {
 fn no_line_is_wider_than_120_columns() {
     let mut wide = Vec::new();
     for file in ["src", "tests", "benches", "fuzz/targets"].iter().flat_map(|top| rust_files(&project_path(top))) {
-        if !WITH_WIDE_LINES.iter().any(|known| file.starts_with(project_path(known))) {
-            let code = fs::read_to_string(&file).unwrap();
-            let lines = code.lines().zip(1..).filter(|(line, _)| line.chars().count() > 120);
-            wide.extend(lines.map(|(_, number)| format!("{}:{number}", file.display())));
-        }
+        let code = fs::read_to_string(&file).unwrap();
+        let lines = code.lines().zip(1..).filter(|(line, _)| line.chars().count() > 120);
+        wide.extend(lines.map(|(_, number)| format!("{}:{number}", file.display())));
     }
     assert!(wide.is_empty(), "break long strings with a backslash:\n{}", wide.join("\n"));
 }

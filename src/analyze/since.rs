@@ -71,7 +71,8 @@ pub fn grade(analyzer: &Analyzer<'_>, now: &mut Analysis, fleet: &Fleet, earlier
         } else {
             finding.severity = Severity::Warning;
             finding.detail += &format!(
-                " This merge will pass, thanks to what {revision} left in the cluster; a rebuild from nothing would {outcome}."
+                " This merge will pass, thanks to what {revision} left in the cluster; \
+                 a rebuild from nothing would {outcome}."
             );
         }
     }

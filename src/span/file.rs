@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::lines::LineIndex;
-use super::{Location, Position};
+use super::lines::{LineIndex, Position};
 
 /// How the bytes on disk became text, so that an edit can be written back the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +28,9 @@ pub enum Origin {
     Rendered,
     /// The value of a string in another file. In a literal block, its lines are that file's lines.
     Embedded {
-        string: Location,
-        literal_block: Option<Location>,
+        outer: Arc<SourceFile>,
+        string: Range<usize>,
+        literal_block: Option<Range<usize>>,
     },
 }
 
@@ -98,7 +98,7 @@ impl SourceFile {
 
     pub fn is_withheld(&self) -> bool {
         match &self.origin {
-            Origin::Embedded { string, .. } => string.file.is_withheld(),
+            Origin::Embedded { outer, .. } => outer.is_withheld(),
             origin => matches!(origin, Origin::Withheld(_)),
         }
     }

@@ -47,16 +47,16 @@ impl Location {
     /// The same place in the file that holds this one as a string, and so on outwards.
     pub fn outermost(&self) -> Self {
         match &self.file.origin {
-            Origin::Embedded { literal_block: Some(block), .. } => {
-                let line = Self::line(&block.file, block.start().line + self.start().line);
+            Origin::Embedded { outer, literal_block: Some(block), .. } => {
+                let line = Self::line(outer, outer.position(block.start).line + self.start().line);
                 let wanted = self.text().lines().next().unwrap_or_default();
                 match line.text().find(wanted).filter(|_| !wanted.is_empty()) {
-                    Some(at) => Self::new(&block.file, line.range.start + at..line.range.start + at + wanted.len()),
+                    Some(at) => Self::new(outer, line.range.start + at..line.range.start + at + wanted.len()),
                     None => line,
                 }
                 .outermost()
             }
-            Origin::Embedded { string, .. } => string.outermost(),
+            Origin::Embedded { outer, string, .. } => Self::new(outer, string.clone()).outermost(),
             _ => self.clone(),
         }
     }

@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
     fn syntax_error(&self, error: &ScanError) -> Refusal {
         let offset = self.base + error.marker().byte_offset().unwrap_or_default();
         match error.kind() {
-            ErrorKind::RecursionLimitExceeded => too_deep(offset),
+            ErrorKind::RecursionLimitExceeded => Refusal::too_deep(offset),
             _ if characters::has_no_break_space_near(self.text, self.base, offset) => {
                 let hint = "this line or the one above has a no-break space (U+00A0), which is no space to YAML";
                 Refusal::new(offset, format!("{}; {hint}", error.info()))
@@ -222,7 +222,7 @@ impl<'a> Reader<'a> {
             return refuse(range.start, "a key cannot be a map or a list");
         }
         if self.open.len() + target.height > limits::NESTING {
-            return Err(too_deep(range.start));
+            return Err(Refusal::too_deep(range.start));
         }
         self.own += 1;
         self.expanded += target.weight;
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
             return refuse(range.start, "a key cannot be a map or a list; is this a template that was not rendered?");
         }
         if self.open.len() >= limits::NESTING {
-            return Err(too_deep(range.start));
+            return Err(Refusal::too_deep(range.start));
         }
         let has_brackets = style == StructureStyle::Flow
             && matches!(self.text.get(range.clone()).and_then(|token| token.bytes().next()), Some(b'[' | b'{'));
@@ -278,7 +278,7 @@ impl<'a> Reader<'a> {
 
     fn completed(&mut self, anchor: usize, node: Anchored, offset: usize) -> Result<(), Refusal> {
         if self.expanded > limits::NODES_PER_DOCUMENT {
-            return Err(too_large(offset));
+            return Err(Refusal::too_large(offset));
         }
         if anchor != 0 {
             self.anchors.insert(anchor, node);
@@ -310,12 +310,4 @@ impl<'a> Reader<'a> {
         std::iter::successors(within(index + 1), |item| within(item + 1 + self.tree.cell(*item).descendants() as usize))
             .all(is_map)
     }
-}
-
-pub(super) fn too_deep(offset: usize) -> Refusal {
-    Refusal::new(offset, format!("nesting is past the limit of {} levels", limits::NESTING))
-}
-
-pub(super) fn too_large(offset: usize) -> Refusal {
-    Refusal::new(offset, format!("this document is past the limit of {} values", limits::NODES_PER_DOCUMENT))
 }

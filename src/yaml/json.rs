@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use super::Refusal;
 use super::cell::Shape;
 use super::tree::Builder;
-use super::{Refusal, full_parser};
 use crate::limits;
 
 /// Where the JSON value that starts at `start` ends.
@@ -34,7 +34,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
         let start = at;
         at += 1;
         match byte {
-            b'{' | b'[' if open.len() >= limits::NESTING => return Err(full_parser::too_deep(start)),
+            b'{' | b'[' if open.len() >= limits::NESTING => return Err(Refusal::too_deep(start)),
             b'{' => open.push(tree.open_flow(Shape::FlowMap, start)),
             b'[' => open.push(tree.open_flow(Shape::FlowList, start)),
             b'}' | b']' => open.pop().into_iter().for_each(|collection| tree.close_flow(collection, start)),
@@ -59,7 +59,7 @@ pub(super) fn read(text: &str, range: Range<usize>, tree: &mut Builder) -> Resul
             }
         }
         if tree.values() > limits::NODES_PER_DOCUMENT {
-            return Err(full_parser::too_large(start));
+            return Err(Refusal::too_large(start));
         }
     }
     Ok(())

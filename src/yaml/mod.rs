@@ -22,6 +22,8 @@ pub use tree::Tree;
 pub use typing::typed;
 pub use write::write;
 
+use crate::limits;
+
 /// Why a document could not be read, and the byte at which that showed.
 #[derive(Debug)]
 struct Refusal {
@@ -32,5 +34,13 @@ struct Refusal {
 impl Refusal {
     fn new(offset: usize, message: impl Into<String>) -> Self {
         Self { offset, message: message.into() }
+    }
+
+    fn too_deep(offset: usize) -> Self {
+        Self::new(offset, format!("nesting is past the limit of {} levels", limits::NESTING))
+    }
+
+    fn too_large(offset: usize) -> Self {
+        Self::new(offset, format!("this document is past the limit of {} values", limits::NODES_PER_DOCUMENT))
     }
 }

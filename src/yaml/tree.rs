@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cell::{Cell, Shape};
-use super::node::Node;
 use super::typing::Scalar;
 use crate::span::SourceFile;
 
@@ -20,14 +19,6 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn root(&self) -> Node<'_> {
-        self.node(0)
-    }
-
-    pub fn node(&self, index: u32) -> Node<'_> {
-        Node::new(self, index)
-    }
-
     /// The end of the document in which there is sure to be no comment.
     pub fn uncommented(&self) -> Range<usize> {
         self.comments_end.min(self.range.end)..self.range.end

@@ -27,7 +27,8 @@ pub fn render(analysis: &Analysis, in_full: bool) -> String {
         .enumerate()
         .map(|(index, forecast)| application(forecast, &format!("a{index}"), in_full));
     format!(
-        "flowchart TD\n{}  classDef stopped stroke:#d1242f,stroke-width:3px\n  classDef unreached stroke-dasharray:4 4\n",
+        "flowchart TD\n{}  classDef stopped stroke:#d1242f,stroke-width:3px\n  \
+         classDef unreached stroke-dasharray:4 4\n",
         charts.collect::<String>()
     )
 }

@@ -122,5 +122,6 @@ fn shown_resources(step: &PlannedStep, in_full: bool) -> (Vec<&PlannedResource>,
     let mut kinds: Vec<(&str, usize)> = kinds.into_iter().collect();
     kinds.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let named: Vec<String> = kinds.iter().take(3).map(|(kind, count)| format!("{count} {kind}")).collect();
-    (resources, Some(format!("{} more: {}{}", rest.len(), named.join(", "), if kinds.len() > 3 { ", …" } else { "" })))
+    let others = if kinds.len() > 3 { ", …" } else { "" };
+    (resources, Some(format!("{} more: {}{others}", rest.len(), named.join(", "))))
 }

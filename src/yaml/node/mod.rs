@@ -21,9 +21,19 @@ pub struct Node<'a> {
     packed: u32,
 }
 
+impl Tree {
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    pub fn node(&self, index: u32) -> Node<'_> {
+        Node::new(self, index)
+    }
+}
+
 impl<'a> Node<'a> {
     #[inline]
-    pub(in crate::yaml) fn new(tree: &'a Tree, index: u32) -> Self {
+    fn new(tree: &'a Tree, index: u32) -> Self {
         Self::of_cell(tree, index, tree.cells[index as usize])
     }
 

@@ -65,11 +65,11 @@ impl<'a> Node<'a> {
     /// A string as a file of its own, whose places map back to this one.
     pub fn embedded(self) -> Arc<SourceFile> {
         let written = Location::new(self.file(), self.tree.node(self.resolved().0).range());
-        let literal_block = (self.shape() == Shape::Block && written.text().starts_with('|')).then_some(written);
+        let literal_block = (self.shape() == Shape::Block && written.text().starts_with('|')).then_some(written.range);
         SourceFile::new(
             self.file().path.clone(),
             self.text().into_owned(),
-            Origin::Embedded { string: self.location(), literal_block },
+            Origin::Embedded { outer: Arc::clone(self.file()), string: self.location().range, literal_block },
         )
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Refusal, characters, full_parser};
+use super::{Refusal, characters};
 use crate::limits;
 
 /// It means nothing to YAML, wherever it stands.
@@ -205,7 +205,7 @@ impl Speller<'_> {
                 self.last = Token::Other;
             }
             if self.indents.len() > limits::NESTING {
-                return Err(full_parser::too_deep(self.at));
+                return Err(Refusal::too_deep(self.at));
             }
             self.last = self.token()?;
         }
