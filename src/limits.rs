@@ -41,6 +41,8 @@ pub const LISTED_ERRORS: usize = 10_000;
 pub const NAME_CHARACTERS: usize = 1000;
 /// Generations of app-of-apps.
 pub const APPLICATION_DEPTH: usize = 20;
+/// Tags, branches and commits that Applications are pinned to. Each is listed, and keeps a Git process.
+pub const PINNED_REVISIONS: usize = 200;
 /// What is reported of one object that the API server refuses.
 pub const OBJECTIONS: usize = 50;
 /// Argo CD gives a health check as long.

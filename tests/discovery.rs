@@ -216,7 +216,10 @@ fn other_tools_files_are_passed_over_unless_they_are_named_or_deployed() {
 
 #[test]
 fn too_little_coverage_fails_the_run() {
-    let sandbox = with_config_maps(&application("cache", "chart: redis"), &[]);
+    let sandbox = with_config_maps(
+        &(application("cache", "chart: redis") + &application("shop", "path: shop")),
+        &["shop/a.yaml"],
+    );
     assert_eq!(sandbox.check(&["--min-coverage=50"]).code, 0);
     let outcome = sandbox.run(&["--min-coverage=51"]);
     assert!(outcome.code == 2 && outcome.says("51%") && outcome.says("redis is remote"), "{outcome:?}");
@@ -256,7 +259,7 @@ fn verbose_tells_decisions_and_commands_as_inert_text() {
     sandbox.write("shop/.gitignore", "a.yaml\n");
     let (quiet, verbose) = (sandbox.run(&["--format=json"]), sandbox.run(&["--format=json", "-v"]));
     assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &verbose.stdout));
-    for words in ["info: a\\u{1b}[2J: shop is a directory source", "attic is not checked", "info: running "] {
+    for words in ["info: a\\u{1b}[2J: shop is a directory source", "deploys them: attic", "info: running "] {
         assert!(verbose.stderr.contains(words), "{verbose:?}");
     }
 }

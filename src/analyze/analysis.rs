@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::InputStats;
 use crate::config::Settings;
 use crate::finding::Finding;
-use crate::fleet::{Application, Coverage, Gap, Grouping};
+use crate::fleet::{Application, Coverage, Deployment, Gap, Grouping};
 use crate::forecast::Forecast;
 use crate::span::InputError;
 use crate::triage::baseline::BaselineEntry;
@@ -14,6 +14,7 @@ use crate::triage::baseline::BaselineEntry;
 pub struct ApplicationSummary {
     pub name: String,
     pub grouping: Grouping,
+    pub deployment: Deployment,
     pub resources: usize,
     pub coverage: Coverage,
     pub gaps: Vec<Gap>,
@@ -25,6 +26,7 @@ impl ApplicationSummary {
         Self {
             name: application.name.clone(),
             grouping: application.grouping,
+            deployment: application.deployment,
             resources: application.resources.len(),
             coverage: application.coverage(),
             gaps: application.gaps.clone(),
@@ -56,10 +58,27 @@ pub struct Analysis {
     pub is_refused: bool,
 }
 
+/// How many applications were checked how far.
+pub struct Share {
+    pub full: usize,
+    pub partial: usize,
+    pub all: usize,
+}
+
+impl Analysis {
+    /// Only what Argo CD deploys counts, if there is any.
+    pub fn share(&self) -> Share {
+        let is_deployed = |application: &&ApplicationSummary| application.deployment == Deployment::ByArgoCd;
+        let has_deployed = self.applications.iter().any(|application| is_deployed(&application));
+        let counted = || self.applications.iter().filter(|application| !has_deployed || is_deployed(application));
+        let with = |coverage: Coverage| counted().filter(|application| application.coverage == coverage).count();
+        Share { full: with(Coverage::Full), partial: with(Coverage::Partial), all: counted().count() }
+    }
+}
+
 /// A problem if fewer applications were checked in full than the settings ask.
 pub fn coverage_shortfall(analysis: &Analysis, settings: &Settings) -> Option<InputError> {
-    let (least, all) = (usize::from(settings.min_coverage?), analysis.applications.len());
-    let full = analysis.applications.iter().filter(|application| application.coverage == Coverage::Full).count();
+    let (least, Share { full, all, .. }) = (usize::from(settings.min_coverage?), analysis.share());
     (full * 100 < least * all).then(|| {
         InputError::new(format!(
             "only {full} of {all} applications ({}%) were checked in full, and {least}% must be",

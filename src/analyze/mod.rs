@@ -8,7 +8,7 @@ mod cache;
 pub mod since;
 mod suppressions;
 
-pub use self::analysis::{Analysis, ApplicationSummary, coverage_shortfall};
+pub use self::analysis::{Analysis, ApplicationSummary, Share, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
 use crate::cluster::{Cluster, Clusters, Existing, Inventory};
@@ -25,7 +25,7 @@ use crate::span::{InputError, Origin};
 use crate::sync::simulate;
 use crate::target::Target;
 use crate::triage::suppression::Suppression;
-use crate::triage::{RawFinding, Triage};
+use crate::triage::{FormerNames, RawFinding, Triage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -142,7 +142,7 @@ impl Analyzer<'_> {
             suppression.map_or_else(|error| errors.push(error), |suppression| suppressions.push(suppression));
         }
         let forecasts = results.iter_mut().filter_map(|results| results.forecast.take()).collect();
-        let triaged = self.triage.run(candidates(fleet, results), suppressions);
+        let triaged = self.triage.run(candidates(fleet, results), suppressions, &FormerNames::of(&fleet.applications));
         Analysis {
             findings: triaged.findings,
             errors: listed(errors, tracer),

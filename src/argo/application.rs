@@ -47,8 +47,21 @@ impl Application {
         Spec(self.generated.as_ref().map_or_else(|| self.resource.spec(), |tree| tree.root().get("spec")))
     }
 
+    pub fn is_generated(&self) -> bool {
+        self.generated.is_some()
+    }
+
     pub fn location(&self) -> Location {
         self.resource.location()
+    }
+
+    /// Where one of its fields is written. For a generated one, that is the nearest field of the set's template.
+    pub fn locate(&self, field: Node<'_>) -> Location {
+        let Some(tree) = self.generated.as_ref().filter(|tree| Arc::ptr_eq(&tree.file, field.file())) else {
+            return field.location();
+        };
+        let (_, path) = tree.root().descend_to(field.range().start);
+        self.resource.spec().get("template").follow(&path).location()
     }
 }
 
@@ -70,6 +83,14 @@ impl<'a> Spec<'a> {
         }
         let single = [self.0.at("sourceHydrator.drySource"), self.0.get("source")];
         single.into_iter().find(|source| source.is_map()).map(Source::new).into_iter().collect()
+    }
+
+    pub fn has_several_sources(self) -> bool {
+        self.0.get("sources").items().next().is_some()
+    }
+
+    pub fn project(self) -> Cow<'a, str> {
+        self.0.get("project").non_empty_str().unwrap_or(Cow::Borrowed("default"))
     }
 
     pub fn destination(self) -> Destination<'a> {

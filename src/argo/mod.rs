@@ -3,14 +3,18 @@
 pub mod application;
 pub mod application_set;
 pub mod budget;
+mod build_environment;
+pub mod encrypted;
 pub mod go_template;
 pub mod json;
 mod render_error;
 pub mod source;
 mod sync_options;
+pub mod version;
 
 pub use application::{Application, Spec};
-pub use render_error::{Limit, RenderError, Tool};
+pub use build_environment::BuildEnvironment;
+pub use render_error::{BuildOption, Limit, RenderError, SourceFault, Tool};
 pub use source::{Source, SourceType};
 
 /// The address of the cluster that Argo CD runs in.

@@ -84,6 +84,9 @@ pub struct InputArgs {
     /// Turn discovery off, and say what one application is
     #[arg(long, value_enum, help_heading = "Input")]
     pub app_per: Option<AppPer>,
+    /// The repository at this address is the checkout in this folder
+    #[arg(long, value_name = "URL=PATH", value_parser = checkout, help_heading = "Input")]
+    pub repository: Vec<(String, PathBuf)>,
     /// Do not run kustomize or helm
     #[arg(long, help_heading = "Input")]
     pub no_render: bool,
@@ -113,6 +116,9 @@ pub struct InputArgs {
 pub struct CheckArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// Only the applications with this name; * matches any text
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    pub application: Vec<String>,
 
     /// human, short, json, sarif, github, gitlab, junit, markdown or html; repeat it as FORMAT=FILE for several
     #[arg(long, value_name = "FORMAT[=FILE]", value_parser = destination, help_heading = "Output")]
@@ -178,6 +184,9 @@ pub struct PlanArgs {
 pub struct RenderArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// Only the applications with this name; * matches any text
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    pub application: Vec<String>,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: YamlOrJson,
     /// Write the objects to a file
@@ -237,6 +246,13 @@ fn storage_class(text: &str) -> Result<(String, BindingMode), String> {
 /// Charts get the text as it is, with any patch number.
 fn kube_version(text: &str) -> Result<String, String> {
     text.parse::<KubeVersion>().map(|_| text.to_owned())
+}
+
+fn checkout(text: &str) -> Result<(String, PathBuf), String> {
+    match text.split_once('=') {
+        Some((url, path)) if !url.is_empty() && !path.is_empty() => Ok((url.to_owned(), path.into())),
+        _ => Err("write URL=PATH".to_owned()),
+    }
 }
 
 fn percentage(text: &str) -> Result<u8, String> {

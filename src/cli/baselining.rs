@@ -39,6 +39,7 @@ pub fn keep_stale_only_if_looked_at(
     let applications: FxHashMap<&str, _> =
         input.applications.iter().map(|application| (application.name.as_str(), application)).collect();
     let mut resources: FxHashMap<&str, FxHashSet<String>> = FxHashMap::default();
+    analysis.stale.retain(|entry| project.picks(&entry.application));
     analysis.stale.retain(|entry| {
         let Some(application) = applications.get(entry.application.as_str()) else {
             return !is_partial && !is_narrowed;

@@ -4,25 +4,30 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::arguments::{self, CheckArgs};
-use super::{Exit, baselining, fixing, output, setup};
+use super::{Exit, baselining, fixing, output, picking, setup};
 use crate::analyze::{Analysis, Analyzer, Fleet, since};
 use crate::config::Settings;
 use crate::report::{self, Format};
 use crate::span::InputError;
-use crate::text::count;
+use crate::text::{count, list};
 use crate::triage::baseline::Baseline;
 use crate::vfs::{NamedBy, OutputFile, Revision};
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Project, Workspace};
+use crate::workspace::{Project, Workspace, changes};
 
 impl CheckArgs {
-    fn override_settings(&self, settings: &mut Settings) {
+    /// Flags beat settings.
+    fn project(&self) -> Result<Project, InputError> {
+        let mut project =
+            Project { picked: self.application.clone(), since: self.since.clone(), ..self.input.project()? };
+        let settings = &mut project.settings;
         if !self.select.is_empty() {
             settings.select.clone_from(&self.select);
         }
         settings.ignore.extend_from_slice(&self.ignore);
         settings.fail_on = self.fail_on.or(settings.fail_on);
         settings.min_severity = self.min_severity.or(settings.min_severity);
+        Ok(project)
     }
 
     /// With `--write-baseline`, the file that is about to be rewritten.
@@ -69,6 +74,7 @@ impl CheckArgs {
 /// The revision that `--since` names, as it was read and analysed.
 struct Earlier<'a> {
     name: &'a str,
+    workspace: Workspace,
     input: Fleet,
     analysis: Analysis,
 }
@@ -83,13 +89,23 @@ impl<'a> Earlier<'a> {
         let workspace = Workspace::at_revision(now.clone(), Arc::clone(&revision));
         let input = workspace.load();
         revision.check_complete().map_err(refuse)?;
-        Ok(Self { name, analysis: setup::analyzer(&workspace.project, None, runner).analyze(&input, None), input })
+        let analysis = setup::analyzer(&workspace.project, None, runner).analyze(&input, None);
+        Ok(Self { name, workspace, input, analysis })
+    }
+
+    /// Says what the comparison could not see.
+    fn tell_blind_spots(&self, workspace: &Workspace, input: &Fleet, analysis: &mut Analysis) {
+        since::tell_blind_spots(analysis, &self.analysis, self.name);
+        let names = list(changes::unread(workspace, input, &self.workspace), 5);
+        if !names.is_empty() && workspace.project.picked.is_empty() {
+            let notice = format!("Changed since {}, and in no application that was read: {names}.", self.name);
+            analysis.stats.notices.push(notice);
+        }
     }
 }
 
 pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
-    let mut project = arguments.input.project()?;
-    arguments.override_settings(&mut project.settings);
+    let project = arguments.project()?;
     let destinations = arguments.destinations(&project)?;
     let is_fixing = arguments.fix || arguments.diff;
     if arguments.input.paths.iter().any(|path| setup::is_stdin(path)) && (is_fixing || arguments.since.is_some()) {
@@ -108,6 +124,7 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     analyzer.triage.is_partial_run |= baselining::leaves_out(&arguments.input);
     let analyze = |input: &Fleet| {
         let mut analysis = analyzer.analyze(input, None);
+        picking::narrow(project, &mut analysis);
         if let Some(earlier) = &earlier {
             since::keep_new(&mut analysis, &earlier.analysis);
             since::grade(&analyzer, &mut analysis, input, &earlier.input, earlier.name);
@@ -130,12 +147,13 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
         }
         unwritten = fixed.write(&workspace);
     }
-    let input = workspace.load();
+    let mut input = workspace.load();
+    picking::narrow_input(project, &mut input)?;
     let mut analysis = analyze(&input);
     analysis.errors.append(&mut unwritten);
     baselining::keep_stale_only_if_looked_at(&mut analysis, &input, project, &arguments.input);
     if let Some(earlier) = &earlier {
-        since::tell_blind_spots(&mut analysis, &earlier.analysis, earlier.name);
+        earlier.tell_blind_spots(&workspace, &input, &mut analysis);
     }
     let mut fails = setup::conclude(&mut analysis, &project.settings);
     if let Some(file) = &new_baseline {

@@ -9,6 +9,7 @@ mod health_tests;
 mod init;
 mod log;
 mod output;
+mod picking;
 mod plan;
 mod render;
 mod setup;

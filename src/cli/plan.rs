@@ -1,10 +1,10 @@
 //! `synclint plan`.
 
 use super::arguments::PlanArgs;
-use super::{Exit, output, setup};
+use super::{Exit, output, picking, setup};
 use crate::analyze::Analyzer;
 use crate::span::InputError;
-use crate::text;
+use crate::workspace::Project;
 use crate::workspace::scripts::ScriptProcess;
 
 pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
@@ -13,24 +13,14 @@ pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
     let (baseline, runner) = (project.baseline()?, ScriptProcess::default());
     let file = output::destination(arguments.output.as_deref(), &project)?;
     let workspace = arguments.input.open(project)?;
-    let settings = &workspace.project.settings;
-    let mut analysis =
-        Analyzer { with_forecasts: true, ..setup::analyzer(&workspace.project, baseline.as_ref(), &runner) }
-            .analyze(&workspace.load(), None);
-
-    let names = || analysis.applications.iter().map(|application| application.name.as_str());
-    if let Some(pattern) =
-        arguments.application.iter().find(|pattern| !names().any(|name| text::wildcard_matches(pattern, name)))
-    {
-        return Err(InputError::new(text::unknown("application", pattern, names())));
-    }
-    let is_wanted = |name: &str| {
-        arguments.application.is_empty()
-            || arguments.application.iter().any(|pattern| text::wildcard_matches(pattern, name))
-    };
-    analysis.forecasts.retain(|forecast| is_wanted(&forecast.application));
-    analysis.findings.retain(|finding| is_wanted(&finding.application));
-    analysis.applications.retain(|application| is_wanted(&application.name));
+    let mut fleet = workspace.load();
+    // Every application is read, since a forecast rests on all that its cluster has.
+    let project = Project { picked: arguments.application.clone(), ..workspace.project.clone() };
+    let settings = &project.settings;
+    picking::narrow_input(&project, &mut fleet)?;
+    let mut analysis = Analyzer { with_forecasts: true, ..setup::analyzer(&project, baseline.as_ref(), &runner) }
+        .analyze(&fleet, None);
+    picking::narrow(&project, &mut analysis);
 
     let fails = setup::conclude(&mut analysis, settings);
     let style = output::style(settings.color, file.as_ref());

@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use super::arguments::{RenderArgs, YamlOrJson};
-use super::{Exit, output};
+use super::{Exit, output, picking};
 use crate::fleet::Gap;
 use crate::manifest::{DROPPED, Resource};
 use crate::render::ORIGIN_ANNOTATION;
 use crate::report::pretty_json;
 use crate::span::{InputError, Origin};
+use crate::workspace::Project;
 use crate::{text, yaml};
 
 /// Without the note that synclint had kustomize add.
@@ -27,9 +28,12 @@ fn object(resource: &Resource) -> Value {
 }
 
 pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
-    let project = arguments.input.project()?;
+    let project = Project { picked: arguments.application.clone(), ..arguments.input.project()? };
     let file = output::destination(arguments.output.as_deref(), &project)?;
-    let mut input = arguments.input.open(project)?.load();
+    let workspace = arguments.input.open(project)?;
+    let mut input = workspace.load();
+    picking::narrow_input(&workspace.project, &mut input)?;
+    input.applications.retain(|application| workspace.project.picks(&application.name));
     for application in &mut input.applications {
         let withheld = application.resources.extract_if(.., |resource| resource.tree().file.is_withheld());
         if let Some(last) = withheld.last() {

@@ -42,6 +42,7 @@ impl InputArgs {
     /// Flags beat settings.
     pub fn override_settings(&self, project: &mut Project) -> Result<(), InputError> {
         project.repository.exclude(&project.repository.cwd.clone(), &self.exclude)?;
+        self.repository.iter().try_for_each(|(url, folder)| project.add_checkout(url, folder))?;
         let settings = &mut project.settings;
         self.cluster.iter().try_for_each(|name| settings.knowledge.preset(name).map(drop)).map_err(InputError::new)?;
         let stated =

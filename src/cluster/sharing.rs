@@ -67,10 +67,7 @@ pub struct Clusters<'a> {
 impl<'a> Clusters<'a> {
     pub fn new(fleet: &'a Fleet, inventories: &'a [Arc<Inventory>], settings: &'a Settings) -> Self {
         let id = |application: &'a Application| {
-            let destination = application.cluster.as_ref().map(|key| key.destination.as_str());
-            let stated = settings
-                .cluster_of(&application.name, &application.path, destination)
-                .filter(|_| application.grouping != Grouping::Loose);
+            let stated = application.configured_cluster(settings).filter(|_| application.grouping != Grouping::Loose);
             stated
                 .map(ClusterId::Stated)
                 .or(application.cluster.as_ref().map(ClusterId::Discovered))

@@ -9,53 +9,83 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::{AppCandidate, candidates};
+use super::candidates::{AppCandidate, Candidates};
 use super::definitions::defines_applications;
 use super::layout::Layout;
 use super::loaded::Loaded;
 use super::roots::{self, ChildApp, RootApp};
 use super::scope::Scope;
+use super::{names, passed_over};
 use crate::argo::application::cluster_of;
-use crate::fleet::{Application, Destination, Fleet, Grouping};
+use crate::fleet::{Application, Coverage, Deployment, Destination, Fleet, Grouping, InputStats};
+use crate::manifest::Kind;
 use crate::text;
 use crate::vfs::paths::parent;
 
 pub(super) fn add_all(scope: &Scope<'_>, layout: &Layout<'_>, fleet: &mut Fleet) {
     scope.renderer.learn_api_versions(&fleet.given);
-    let candidates = candidates(scope, layout, &mut fleet.stats);
-    let (mut roots, unrendered) = find_roots(scope, layout, &candidates);
-    let is_complete = roots::add_children(scope, layout, &mut roots, fleet);
+    let Candidates { candidates, skipped } = &Candidates::of(scope, layout, &mut fleet.stats);
+    let Search { mut roots, unrendered } = Search::run(scope, layout, candidates, fleet);
+    let is_complete = roots::add_children(scope, layout, &mut roots, fleet) && unrendered.is_empty();
+    // Where a root is deployed by itself or by another, it is no application; but its Applications are traced.
+    fleet.renderings.extend(roots.iter().flat_map(|root| root.loaded.source_maps.clone()));
     let mut roots = roots::outermost(roots);
     roots::mark_environments(&mut roots);
-    add_children(scope, &roots, fleet);
+    let deployed = Deployed::by(&roots);
+    let elsewhere = add_children(scope, &roots, &deployed, is_complete, fleet);
     for root in roots.iter().filter(|root| !root.is_deployed_by(root)) {
-        let destination = cluster_of(scope.settings, "", "");
-        add(fleet, &root.loaded).cluster =
-            root.environment.clone().map(|name| Destination { variant: Some(name), destination });
+        let (application, destination) = (add(fleet, &root.loaded), cluster_of(scope.settings, "", ""));
+        application.cluster = root.environment.clone().map(|name| Destination { variant: Some(name), destination });
+        application.deployment = if root.is_set_aside { Deployment::Nothing } else { Deployment::ByHand };
     }
 
-    let deployed = Deployed::by(&roots);
     let knows_what_is_deployed = is_complete && !deployed.folders.is_empty();
     let is_root: FxHashSet<usize> = roots.iter().map(|root| root.candidate).collect();
     let rest = (0..candidates.len()).filter(|index| !is_root.contains(index) && !deployed.holds(&candidates[*index]));
-    // A root that could not be rendered is checked, so that the report says why; but what it deploys is not known.
     let (checked, left): (Vec<usize>, Vec<usize>) =
-        rest.partition(|index| !knows_what_is_deployed || candidates[*index].is_named() || unrendered.contains(index));
-    add_others(scope, &candidates, checked, !deployed.folders.is_empty(), fleet);
-    let mut names: Vec<String> = left.iter().map(|index| scope.name_of(candidates[*index].path())).collect();
-    names.dedup();
-    names.iter().for_each(|name| tracing::info!("{name} is not checked: no Application deploys it"));
-    if !names.is_empty() {
-        let names = text::list(names, 2);
-        let notice = format!("Not checked, since no Application deploys them: {names}. Name a folder to check it.");
-        fleet.stats.notices.push(notice);
+        rest.partition(|index| !knows_what_is_deployed || candidates[*index].is_named());
+    let others = load(scope, candidates, checked);
+    let prerendered = prerendered_files(scope, fleet, &others);
+    for (index, mut loaded) in others.into_iter().filter(|(index, _)| !candidates[*index].is_among(&prerendered)) {
+        if !deployed.folders.is_empty() && !candidates[index].is_named() {
+            loaded.errors.clear();
+        }
+        tracing::info!("{} is taken to be an application", loaded.application.name);
+        let application = add(fleet, &loaded);
+        let former = elsewhere.get(&application.name).into_iter().flatten();
+        application.former_names.extend(former.map(|name| name.clone().into()));
+        if !roots.is_empty() && !unrendered.contains(&index) {
+            application.deployment = Deployment::Nothing;
+        }
     }
+    let left = left.iter().map(|index| &candidates[*index]);
+    tell_left_out(scope, "Not checked, since no Application deploys them", left, &mut fleet.stats);
+    let skipped = skipped.iter().filter(|candidate| !deployed.holds(candidate));
+    tell_left_out(scope, "Passed over as tests, documentation or Ansible roles", skipped, &mut fleet.stats);
     scope.progress.finish();
+}
+
+fn tell_left_out<'a>(
+    scope: &Scope<'_>,
+    why: &str,
+    candidates: impl Iterator<Item = &'a AppCandidate<'a>>,
+    stats: &mut InputStats,
+) {
+    let mut names: Vec<String> = candidates.map(|candidate| scope.name_of(candidate.path())).collect();
+    names.dedup();
+    names.iter().for_each(|name| tracing::info!("{why}: {name}"));
+    if !names.is_empty() {
+        stats.notices.push(format!("{why}: {}. Name a folder to check it.", text::list(names, 2)));
+    }
 }
 
 fn add<'f>(fleet: &'f mut Fleet, loaded: &Loaded) -> &'f mut Application {
     fleet.errors.extend_from_slice(&loaded.errors);
     fleet.renderings.extend_from_slice(&loaded.source_maps);
+    let is_pinned = loaded.application.is_pinned;
+    if !is_pinned && (loaded.application.coverage() != Coverage::None || !loaded.application.conditions.is_empty()) {
+        fleet.read_files.extend(loaded.sources.iter().chain(&loaded.inputs).cloned());
+    }
     fleet.applications.push_mut(Application { children_followed: true, ..loaded.application.clone() })
 }
 
@@ -64,110 +94,118 @@ fn load(scope: &Scope<'_>, candidates: &[AppCandidate<'_>], indices: Vec<usize>)
     indices.into_par_iter().map(|index| (index, scope.progress.counted(|| candidates[index].load(scope)))).collect()
 }
 
-/// With the candidates that may be roots, and could not be rendered.
-fn find_roots(scope: &Scope<'_>, layout: &Layout<'_>, candidates: &[AppCandidate<'_>]) -> (Vec<RootApp>, Vec<usize>) {
-    let may_be_root = |index: &usize| candidates[*index].may_define_applications(scope, layout);
-    let possible = (0..candidates.len()).into_par_iter().filter(may_be_root).collect();
-    let (mut roots, mut unrendered) = (Vec::new(), Vec::new());
-    for (candidate, loaded) in load(scope, candidates, possible) {
-        let application = &loaded.application;
-        if application.resources.iter().any(|resource| defines_applications(resource)) {
-            tracing::info!("{} defines Applications, which are followed", application.name);
-            roots.push(RootApp {
-                candidate,
-                loaded: Arc::new(loaded),
-                environment: candidates[candidate].environment().map(str::to_owned),
-                children: Vec::new(),
-                deployed_paths: FxHashSet::default(),
-            });
-        } else if application.resources.is_empty() && !application.gaps.is_empty() {
-            unrendered.push(candidate);
-        }
-    }
-    (roots, unrendered)
+/// What the candidates that mention Argo CD's kinds turn out to be.
+#[derive(Default)]
+struct Search {
+    roots: Vec<RootApp>,
+    /// Those that may be roots, and could not be rendered. What they deploy is not known.
+    unrendered: FxHashSet<usize>,
 }
 
-/// Each once, named by its environment too, and by its folder if it has a namesake there.
-fn add_children(scope: &Scope<'_>, roots: &[RootApp], fleet: &mut Fleet) {
+impl Search {
+    /// Projects are often applied by hand, so those of every candidate count.
+    fn run(scope: &Scope<'_>, layout: &Layout<'_>, candidates: &[AppCandidate<'_>], fleet: &mut Fleet) -> Self {
+        let mentions = |index: &usize, kind: &str| candidates[*index].may_define(kind, scope, layout);
+        let possible = (0..candidates.len()).into_par_iter().filter(|index| mentions(index, "App")).collect();
+        let mut search = Self::default();
+        for (candidate, loaded) in load(scope, candidates, possible) {
+            let (application, is_set_aside) = (&loaded.application, candidates[candidate].is_set_aside(scope, layout));
+            if application.resources.iter().any(|resource| defines_applications(resource)) {
+                tracing::info!("{} defines Applications, which are followed", application.name);
+                let environment = candidates[candidate].environment().map(str::to_owned);
+                search.roots.push(RootApp::new(candidate, Arc::new(loaded), environment, is_set_aside));
+            } else if application.coverage() == Coverage::None && !is_set_aside && mentions(&candidate, "Application") {
+                search.unrendered.insert(candidate);
+            } else if !is_set_aside {
+                let projects = application.resources.iter().filter(|resource| resource.kind == Kind::AppProject);
+                fleet.loose_projects.extend(projects.cloned());
+                fleet.renderings.extend(loaded.source_maps);
+            }
+        }
+        if search.roots.iter().all(|root| root.is_set_aside) {
+            search.roots.iter_mut().for_each(|root| root.is_set_aside = false);
+        }
+        search.roots.sort_by_key(|root| root.is_set_aside);
+        search
+    }
+}
+
+/// Adds each once. Gives the names of those that are of other repositories, by their paths.
+fn add_children(
+    scope: &Scope<'_>,
+    roots: &[RootApp],
+    deployed: &Deployed<'_>,
+    is_complete: bool,
+    fleet: &mut Fleet,
+) -> FxHashMap<String, Vec<String>> {
     let mut seen = FxHashSet::default();
-    let all = roots.iter().flat_map(|root| &root.children);
-    let children: Vec<&ChildApp> = all.filter(|child| seen.insert((&child.environment, &child.identity))).collect();
-    let mut namesakes: FxHashMap<_, usize> = FxHashMap::default();
-    for child in &children {
-        *namesakes.entry((&child.environment, &child.loaded.application.name)).or_default() += 1;
-    }
-    for ChildApp { loaded, destination, environment, defined_in, .. } in children {
-        let own_name = &loaded.application.name;
-        let mut name = environment.as_ref().map_or_else(|| own_name.clone(), |prefix| format!("{prefix}/{own_name}"));
-        if namesakes.get(&(environment, own_name)) > Some(&1) {
-            name += &format!(" ({})", scope.name_of(defined_in));
-        }
-        let prerendered = (name != *own_name).then(|| prerendered(scope, loaded, &name)).flatten();
+    let all = roots.iter().flat_map(|root| root.children.iter().map(move |child| (root, child)));
+    let children: Vec<_> = all.filter(|(_, child)| seen.insert((&child.environment, &child.identity))).collect();
+    let names = names::of_children(scope, &children);
+    for ((root, child), name) in children.iter().zip(&names) {
+        let ChildApp { loaded, environment, destination, .. } = child;
+        let former_names = names::former(scope, root, child);
+        let other_names = std::iter::once(name).chain(former_names.iter().map(|former| &former.name));
+        let prerendered = prerendered(scope, loaded, other_names);
         let application = add(fleet, prerendered.as_ref().unwrap_or(loaded));
-        application.name = name;
+        (application.name, application.former_names) = (name.clone(), former_names);
         application.cluster = Some(Destination { variant: environment.clone(), destination: destination.clone() });
+        application.conditions.extend(passed_over::conditions(loaded, &deployed.inputs, is_complete));
+        if root.is_set_aside {
+            application.deployment = Deployment::Nothing;
+        }
     }
+    names::of_other_repositories(&children, &names)
 }
 
-/// The application with the file that the settings give for its full name, in place of what was rendered.
-fn prerendered(scope: &Scope<'_>, loaded: &Loaded, name: &str) -> Option<Loaded> {
-    scope.settings.rendered.get(name)?;
-    let application =
-        Application { resources: Vec::new(), gaps: Vec::new(), charts: Vec::new(), ..loaded.application.clone() };
+/// The application with the file that the settings give under another of its names, in place of what was rendered.
+fn prerendered<'a>(scope: &Scope<'_>, loaded: &Loaded, mut names: impl Iterator<Item = &'a String>) -> Option<Loaded> {
+    let rendered = &scope.settings.rendered;
+    let is_read = |name: &&String| **name == loaded.application.name;
+    let name = names.find(|name| rendered.contains_key(*name)).filter(|name| !is_read(name))?;
+    let (resources, gaps, charts, conditions) = Default::default();
+    let application = Application { resources, gaps, charts, conditions, ..loaded.application.clone() };
     let mut prerendered = Loaded { application, ..Loaded::default() };
     prerendered.add_prerendered(scope, name).then_some(prerendered)
+}
+
+/// A file that stands in for an application's render is not an application of its own as well.
+fn prerendered_files<'a>(scope: &Scope<'a>, fleet: &Fleet, others: &[(usize, Loaded)]) -> FxHashSet<&'a Path> {
+    let is_rendered = |application: &&Application| {
+        matches!(application.grouping, Grouping::Application | Grouping::Kustomization | Grouping::Chart)
+    };
+    let all = fleet.applications.iter().chain(others.iter().map(|(_, loaded)| &loaded.application));
+    let names = all.filter(is_rendered).flat_map(Application::all_names);
+    names.filter_map(|name| scope.settings.rendered.get(name).map(Path::new)).collect()
 }
 
 /// What the Applications point at.
 struct Deployed<'a> {
     folders: FxHashSet<&'a Path>,
     paths: FxHashSet<&'a Path>,
+    /// With the files of the roots, and those that a tool reads for any application.
+    inputs: FxHashSet<&'a Path>,
 }
 
 impl<'a> Deployed<'a> {
     fn by(roots: &'a [RootApp]) -> Self {
-        let children = roots.iter().flat_map(|root| &root.children);
+        let children = || roots.iter().flat_map(|root| &root.children).map(|child| &child.loaded);
+        let all = children().chain(roots.iter().map(|root| &root.loaded));
         Self {
-            folders: children.flat_map(|child| &child.loaded.folders).map(PathBuf::as_path).collect(),
+            folders: children().flat_map(|loaded| &loaded.folders).map(PathBuf::as_path).collect(),
             paths: roots.iter().flat_map(|root| &root.deployed_paths).map(PathBuf::as_path).collect(),
+            inputs: all.flat_map(|loaded| loaded.sources.iter().chain(&loaded.inputs)).map(PathBuf::as_path).collect(),
         }
     }
 
     fn holds(&self, candidate: &AppCandidate<'_>) -> bool {
-        let AppCandidate::Plain(group) = candidate else { return self.folders.contains(candidate.path()) };
-        group.files.iter().all(|(file, _)| {
-            self.paths.contains(file.path.as_path()) || (!file.is_named && self.folders.contains(parent(&file.path)))
-        })
-    }
-}
-
-/// Adds candidates that no Application deploys. Beside Applications, broken YAML in them does not fail the run.
-fn add_others(
-    scope: &Scope<'_>,
-    candidates: &[AppCandidate<'_>],
-    indices: Vec<usize>,
-    has_applications: bool,
-    fleet: &mut Fleet,
-) {
-    let others = load(scope, candidates, indices);
-    // A file that stands in for an application's render is not an application of its own as well.
-    let is_rendered = |application: &&Application| {
-        matches!(application.grouping, Grouping::Application | Grouping::Kustomization | Grouping::Chart)
-    };
-    let all = fleet.applications.iter().chain(others.iter().map(|(_, loaded)| &loaded.application));
-    let prerendered: FxHashSet<&Path> = (all.filter(is_rendered))
-        .filter_map(|application| scope.settings.rendered.get(&application.name).map(Path::new))
-        .collect();
-    for (index, mut loaded) in others {
-        if let AppCandidate::Plain(group) = &candidates[index]
-            && group.files.iter().all(|(file, _)| prerendered.contains(file.path.as_path()))
-        {
-            continue;
+        match candidate {
+            AppCandidate::Plain(group) => group.files.iter().all(|(file, _)| {
+                let is_read = self.inputs.contains(file.path.as_path()) || self.folders.contains(parent(&file.path));
+                self.paths.contains(file.path.as_path()) || (!file.is_named && is_read)
+            }),
+            AppCandidate::AppsChartValues(path) => self.paths.contains(path),
+            other => self.folders.contains(other.path()),
         }
-        if has_applications && !candidates[index].is_named() {
-            loaded.errors.clear();
-        }
-        tracing::info!("{} is taken to be an application", loaded.application.name);
-        add(fleet, &loaded);
     }
 }

@@ -3,34 +3,37 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 
-use super::definitions::defines_applications;
+use super::definitions::{defines_applications, mentions_kind};
 use super::grouping::{self, FileGroup, environment_of_values, holds_anything};
 use super::layout::Layout;
-use super::loaded::Loaded;
+use super::loaded::{Blame, Loaded};
 use super::scope::Scope;
-use super::skipped;
-use crate::fleet::{Application, Grouping, InputStats};
-use crate::render::{HelmRequest, RenderRequest, values};
-use crate::span::slashed;
+use super::{apps_chart, skipped};
+use crate::argo::SourceFault;
+use crate::fleet::{Application, Condition, ConditionCause, Doubt, Gap, Grouping, InputStats};
+use crate::render::values::{self, GivenFile, Layer};
+use crate::render::{HelmRequest, RenderRequest};
+use crate::span::{Location, slashed};
 use crate::vfs::paths::file_name;
-use crate::vfs::{CHART, FileType, has_manifest_extension};
+use crate::vfs::{CHART, FileType, KUSTOMIZATIONS, has_manifest_extension};
 
 pub(super) enum AppCandidate<'a> {
     Plain(FileGroup<'a>),
     Kustomization(&'a Path),
-    Chart { folder: &'a Path, values: Option<PathBuf> },
-}
-
-fn mentions_application(text: &str) -> bool {
-    text.match_indices("Application").any(|(at, _)| text[..at].trim_end_matches(['"', '\'', ' ']).ends_with("kind:"))
+    Chart {
+        folder: &'a Path,
+        values: Option<PathBuf>,
+    },
+    /// Values for the chart `argocd-apps`, which a person installs.
+    AppsChartValues(&'a Path),
 }
 
 impl AppCandidate<'_> {
     pub fn path(&self) -> &Path {
         match self {
-            Self::Plain(FileGroup { path, .. }) | Self::Kustomization(path) | Self::Chart { folder: path, .. } => path,
+            Self::Plain(FileGroup { path, .. }) | Self::Chart { folder: path, .. } => path,
+            Self::Kustomization(path) | Self::AppsChartValues(path) => path,
         }
     }
 
@@ -38,19 +41,33 @@ impl AppCandidate<'_> {
         matches!(self, Self::Plain(group) if group.files.iter().any(|(file, _)| file.is_named))
     }
 
-    /// Without rendering it.
-    pub fn may_define_applications(&self, scope: &Scope<'_>, layout: &Layout<'_>) -> bool {
+    pub fn is_among(&self, files: &FxHashSet<&Path>) -> bool {
+        matches!(self, Self::Plain(group) if group.files.iter().all(|(file, _)| files.contains(file.path.as_path())))
+    }
+
+    /// Whether it is commented out of a kustomization, or kept in a folder for what is not in use.
+    pub fn is_set_aside(&self, scope: &Scope<'_>, layout: &Layout<'_>) -> bool {
+        let is_commented_out = match self {
+            Self::Plain(group) => group.files.iter().all(|(file, _)| layout.commented_out.contains(&file.path)),
+            other => layout.commented_out.contains(other.path()),
+        };
+        !self.is_named() && (is_commented_out || skipped::is_in_unused_folder(scope, self.path()))
+    }
+
+    /// Whether it may hold one of Argo CD's kinds that starts so. It is not rendered for this.
+    pub fn may_define(&self, kind: &str, scope: &Scope<'_>, layout: &Layout<'_>) -> bool {
         let mentions = |path: &Path| {
+            let is_sign = |text: &str| mentions_kind(text, kind) || text.contains(apps_chart::NAME);
             has_manifest_extension(path)
                 && scope.files.reach_file(path).is_ok()
-                && scope.files.text(path).is_ok_and(|file| mentions_application(&file.text))
+                && scope.files.text(path).is_ok_and(|file| is_sign(&file.text))
         };
         match self {
-            Self::Plain(group) => group
-                .files
-                .iter()
-                .flat_map(|(_, manifest)| manifest.iter())
-                .any(|manifest| manifest.resources.iter().any(|resource| defines_applications(resource))),
+            Self::Plain(group) => {
+                let mut resources =
+                    group.files.iter().flat_map(|(_, file)| file.iter()).flat_map(|file| &file.resources);
+                resources.any(|resource| resource.group() == "argoproj.io" && resource.kind_name().starts_with(kind))
+            }
             Self::Chart { folder, .. } => scope.files.contents(folder, true).iter().any(|(path, _)| mentions(path)),
             Self::Kustomization(folder) => {
                 let (mut open, mut seen) = (vec![*folder], FxHashSet::default());
@@ -59,8 +76,9 @@ impl AppCandidate<'_> {
                         open.extend(layout.named_by.get(path).into_iter().flatten().map(PathBuf::as_path));
                     }
                 }
-                seen.into_iter().any(mentions)
+                mentions(&folder.join(KUSTOMIZATIONS[0])) || seen.into_iter().any(mentions)
             }
+            Self::AppsChartValues(_) => true,
         }
     }
 
@@ -73,44 +91,59 @@ impl AppCandidate<'_> {
 
     pub fn load(&self, scope: &Scope<'_>) -> Loaded {
         let mut loaded = Loaded::default();
-        let (grouping, request) = match self {
+        let environment = self.environment().map(|environment| format!(":{environment}")).unwrap_or_default();
+        let (name, path) = (scope.name_of(self.path()) + &environment, slashed(self.path()));
+        loaded.application = Application { name, path, grouping: Grouping::Chart, ..Application::default() };
+        match self {
             Self::Plain(group) => {
                 loaded.application = group.application(scope, &mut loaded.errors);
                 loaded.sources = group.files.iter().map(|(file, _)| file.path.clone()).collect();
-                return loaded;
             }
-            Self::Kustomization(folder) => (
-                Grouping::Kustomization,
-                RenderRequest::Kustomize { folder: folder.to_path_buf(), options: Value::Null },
-            ),
+            Self::Kustomization(folder) => {
+                loaded.application.grouping = Grouping::Kustomization;
+                let request = RenderRequest::Kustomize { folder: folder.to_path_buf(), options: Box::default() };
+                render_alone(scope, &mut loaded, folder, &KUSTOMIZATIONS, &request);
+                loaded.sources.push(folder.to_path_buf());
+            }
             Self::Chart { folder, values } => {
-                let namespace = scope.settings.namespace.clone().unwrap_or_default();
-                (
-                    Grouping::Chart,
-                    RenderRequest::Helm(HelmRequest {
-                        chart: folder.to_path_buf(),
-                        release: file_name(folder).to_owned(),
-                        namespace,
-                        value_files: values.iter().cloned().collect(),
-                        ..HelmRequest::default()
-                    }),
-                )
+                let given = values.iter().filter_map(|path| GivenFile::read(scope.files, path.clone()).ok());
+                let request = HelmRequest {
+                    chart: folder.to_path_buf(),
+                    release: file_name(folder).to_owned(),
+                    namespace: scope.settings.namespace.clone().unwrap_or_default(),
+                    values: given.map(Layer::of).collect(),
+                    ..HelmRequest::default()
+                };
+                render_alone(scope, &mut loaded, folder, &[CHART], &RenderRequest::Helm(request));
+                loaded.sources.push(values.clone().unwrap_or_else(|| folder.to_path_buf()));
             }
-        };
-        let name = scope.name_of(self.path())
-            + &self.environment().map(|environment| format!(":{environment}")).unwrap_or_default();
-        loaded.application =
-            Application { name: name.clone(), path: slashed(self.path()), grouping, ..Application::default() };
-        if !loaded.add_prerendered(scope, &name) {
-            loaded.add_rendered(&scope.renderer.render(scope.files, scope.settings, &request));
+            Self::AppsChartValues(path) => {
+                let objects = |file| apps_chart::objects(&values::read(scope.files, path), &file);
+                scope.files.text(path).map(objects).into_iter().for_each(|output| loaded.add_output(output));
+                loaded.add_gap(Gap::RemoteChart(apps_chart::NAME.to_owned()), None);
+                loaded.sources.push(path.to_path_buf());
+            }
         }
-        loaded.sources.push(if let Self::Chart { values: Some(values), .. } = self {
-            values.clone()
-        } else {
-            self.path().to_owned()
-        });
         loaded
     }
+}
+
+/// `entries` are the names that its kustomization or Chart.yaml may have.
+fn render_alone(scope: &Scope<'_>, loaded: &mut Loaded, folder: &Path, entries: &[&str], request: &RenderRequest) {
+    let name = loaded.application.name.clone();
+    if loaded.add_prerendered(scope, &name) {
+        return;
+    }
+    let files = scope.files;
+    let entry = files.child_named(folder, entries).and_then(|path| files.text(&files.reach_file(&path).ok()?).ok());
+    let blame = entry.map(|file| Blame { location: Location::line(&file, 1), doubt: Some(Doubt::NoApplication) });
+    loaded.add_rendered(&scope.render(files, &name, request), blame.as_ref());
+    // A tool may fail only for want of the values or the overlay that whoever installs it gives.
+    let is_part = matches!(request, RenderRequest::Helm(_)) || skipped::is_base(scope, folder);
+    let is_tool_failure =
+        |condition: &Condition| matches!(condition.cause, ConditionCause::BrokenSource(SourceFault::ToolFailed(..)));
+    loaded.application.conditions.retain(|condition| !(is_part && is_tool_failure(condition)));
+    loaded.application.build_options.clear();
 }
 
 /// Without the settings of other tools, and without what a kustomization takes.
@@ -147,26 +180,35 @@ fn of_chart<'a>(scope: &Scope<'_>, folder: &'a Path) -> Vec<AppCandidate<'a>> {
     if charts.is_empty() { vec![AppCandidate::Chart { folder, values: None }] } else { charts }
 }
 
-pub(super) fn candidates<'a>(
-    scope: &Scope<'_>,
-    layout: &'a Layout<'_>,
-    stats: &mut InputStats,
-) -> Vec<AppCandidate<'a>> {
-    let all = (plain_groups(layout, stats).into_iter().map(AppCandidate::Plain))
-        .chain(layout.kustomizations.iter().map(|folder| AppCandidate::Kustomization(folder)))
-        .chain(layout.charts.iter().flat_map(|folder| of_chart(scope, folder)));
-    let (tests, others): (Vec<_>, Vec<_>) =
-        all.partition(|candidate| !candidate.is_named() && skipped::is_in_side_folder(scope, candidate.path()));
-    if others.is_empty() {
-        return tests;
+/// Beside a Chart.yaml, values of that shape are for that chart.
+fn apps_chart_values<'a>(scope: &Scope<'_>, layout: &'a Layout<'_>) -> Vec<AppCandidate<'a>> {
+    let holders = layout.manifests.iter().filter(|(path, manifest)| {
+        manifest.others.first().is_some_and(|tree| apps_chart::are_values(tree.root()))
+            && (scope.name_of(path).to_lowercase().contains("argo") || manifest.file.text.contains(apps_chart::NAME))
+            && !layout.is_under_kustomize(path)
+            && path.ancestors().skip(1).take(2).all(|folder| !layout.charts.contains(&folder))
+    });
+    holders.map(|(path, _)| AppCandidate::AppsChartValues(path)).collect()
+}
+
+pub(super) struct Candidates<'a> {
+    pub candidates: Vec<AppCandidate<'a>>,
+    /// Those in the folders of tests and documentation, unless there are no others.
+    pub skipped: Vec<AppCandidate<'a>>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn of(scope: &Scope<'_>, layout: &'a Layout<'_>, stats: &mut InputStats) -> Self {
+        let all = (plain_groups(layout, stats).into_iter().map(AppCandidate::Plain))
+            .chain(layout.kustomizations.iter().map(|folder| AppCandidate::Kustomization(folder)))
+            .chain(layout.charts.iter().flat_map(|folder| of_chart(scope, folder)))
+            .chain(apps_chart_values(scope, layout));
+        let (skipped, candidates): (Vec<_>, Vec<_>) =
+            all.partition(|candidate| !candidate.is_named() && skipped::is_in_side_folder(scope, candidate.path()));
+        if candidates.is_empty() {
+            Self { candidates: skipped, skipped: candidates }
+        } else {
+            Self { candidates, skipped }
+        }
     }
-    if !tests.is_empty() {
-        let names: Vec<String> = tests.iter().map(|candidate| scope.name_of(candidate.path())).collect();
-        names.iter().for_each(|name| tracing::info!("{name} is passed over as a test, documentation or a role"));
-        stats.notices.push(format!(
-            "Passed over as tests, documentation or Ansible roles: {}. Name a folder to check it.",
-            crate::text::list(names, 2)
-        ));
-    }
-    others
 }

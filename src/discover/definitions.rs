@@ -21,6 +21,11 @@ pub(super) fn waits_for_clusters(resource: &Resource) -> bool {
     resource.kind == Kind::ApplicationSet && application_set::uses_clusters(resource)
 }
 
+/// Whether a text has a `kind` that starts so.
+pub(super) fn mentions_kind(text: &str, start: &str) -> bool {
+    text.match_indices(start).any(|(at, _)| text[..at].trim_end_matches(['"', '\'', ' ']).ends_with("kind:"))
+}
+
 pub(super) struct Definition {
     pub application: argo::Application,
     /// The folder of the file, kustomization or chart that defines it.

@@ -1,170 +1,288 @@
 //! Follows one Application to the objects that its sources yield.
 //!
-//! Mirrors `reposerver/repository/repository.go` of Argo CD 3.6 in how a source's type is told.
+//! Mirrors `GenerateManifests` in `reposerver/repository/repository.go` of Argo CD 3.6.
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::definitions::Definition;
-use super::grouping;
-use super::loaded::Loaded;
+use super::loaded::{Blame, Loaded, UnreadFiles};
 use super::scope::Scope;
-use crate::argo::json::merge;
-use crate::argo::{Source, SourceType};
-use crate::fleet::{Application, Gap, Grouping, RemoteChart};
-use crate::render::{RenderRequest, directory, helm_options, values};
-use crate::sources::{SourceFolder, is_placeholder_url, repository_name};
+use super::{grouping, passed_over, references};
+use crate::argo::{self, BuildEnvironment, RenderError, Source, SourceFault, SourceType};
+use crate::fleet::{Application, Doubt, Gap, Grouping, RemoteChart};
+use crate::render::helm_options::{HelmOptions, Lender, Shortfall};
+use crate::render::{HelmRequest, KustomizeOptions, RenderRequest, directory, values};
+use crate::sources::{Identity, SourceTree, repository_name};
 use crate::span::slashed;
-use crate::vfs::{CHART, FileType, KUSTOMIZATIONS};
+use crate::vfs::{CHART, FileType, KUSTOMIZATIONS, Unreachable};
+use crate::yaml::{self, Node, Tree};
 
 struct Follower<'a> {
     scope: &'a Scope<'a>,
     definition: &'a Definition,
+    application: &'a argo::Application,
+    lenders: &'a [Lender],
     loaded: Loaded,
-    is_prerendered: bool,
+    /// Nothing is rendered, since the settings give the objects or Argo CD would not get so far.
+    skips_rendering: bool,
+}
+
+/// A source whose folder is at hand.
+#[derive(Clone, Copy)]
+struct Local<'a> {
+    source: Source<'a>,
+    tree: &'a SourceTree,
+    folder: &'a Path,
+    /// `None` where a fault here says nothing of Argo CD.
+    blame: Option<&'a Blame>,
 }
 
 pub(super) fn follow(scope: &Scope<'_>, definition: &Definition) -> Loaded {
-    let (name, spec) = (&definition.application.name, definition.application.spec());
-    let application = Application {
+    let application = &definition.application;
+    let (name, spec) = (&application.name, application.spec());
+    let read = Application {
         name: name.clone(),
         path: slashed(&definition.defined_in),
         grouping: Grouping::Application,
+        definition: Some(application.clone()).filter(|_| definition.gaps.is_empty()),
         namespace: spec.destination().namespace().map(Cow::into_owned),
         sync_options: spec.sync_options().to_vec(),
         gaps: definition.gaps.clone(),
         ..Application::default()
     };
-    let mut loaded = Loaded { application, ..Loaded::default() };
-    let sources = spec.sources();
+    let mut loaded = Loaded { application: read, ..Loaded::default() };
+    let sources: Vec<Source<'_>> = spec.sources().into_iter().filter(|source| source.yields_objects()).collect();
     if sources.is_empty() && definition.gaps.is_empty() {
         loaded.application.gaps.push(Gap::NoSource);
     }
-    let is_prerendered = loaded.add_prerendered(scope, name);
-    let mut follower = Follower { scope, definition, loaded, is_prerendered };
-    for source in sources.into_iter().filter(|source| !source.is_only_ref()) {
-        follower.add_source(source);
+    let skips_rendering = loaded.add_prerendered(scope, name);
+    let lenders = &references::lenders(&scope.sources, spec);
+    let mut follower = Follower { scope, definition, application, lenders, loaded, skips_rendering };
+    for (field, fault) in references::faults(&scope.sources, spec) {
+        follower.loaded.add_gap(fault.at(None).into(), follower.blame(field, None).as_ref());
+        follower.skips_rendering = true;
     }
-    for gap in &follower.loaded.application.gaps {
-        tracing::info!("{name}: {gap}");
-    }
+    sources.into_iter().for_each(|source| follower.add_source(source));
+    let Application { gaps, assumptions, .. } = &follower.loaded.application;
+    gaps.iter().for_each(|gap| tracing::info!("{name}: {gap}"));
+    assumptions.iter().for_each(|assumption| tracing::info!("{name}: {assumption}"));
     follower.loaded
 }
 
+/// Whether something is yet to be filled in, outside the values and patches that may hold such text by right.
+fn has_blank(node: Node<'_>) -> bool {
+    let text = node.text();
+    let is_free = |key: Node<'_>| ["values", "valuesObject", "patches"].iter().any(|free| key.is(free));
+    text.contains("{{")
+        || text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'))
+        || node.items().any(has_blank)
+        || node.pairs().any(|(key, value)| !is_free(key) && has_blank(value))
+}
+
 impl Follower<'_> {
+    /// `tree` is the repository that the fault is in, if it is in one.
+    fn blame(&self, field: Node<'_>, tree: Option<&SourceTree>) -> Option<Blame> {
+        let is_known = self.definition.gaps.is_empty() && !has_blank(field) && tree.is_none_or(SourceTree::is_evidence);
+        let assumed = tree.filter(|tree| tree.identity != Identity::Known);
+        let doubt = assumed.map(|tree| Doubt::Repository(tree.url.clone()));
+        is_known.then(|| Blame { location: self.application.locate(field), doubt })
+    }
+
+    fn note_tree(&mut self, tree: &SourceTree) {
+        let assumptions = &mut self.loaded.application.assumptions;
+        assumptions.extend(Vec::from_iter(tree.assumptions.iter().filter(|new| !assumptions.contains(new)).cloned()));
+        self.loaded.application.is_pinned |= tree.commit.is_some();
+        if let Some(revision) = &tree.lacking {
+            self.loaded.add_gap(Gap::WorkTreeInstead(revision.clone()), None);
+        }
+    }
+
     fn add_source(&mut self, source: Source<'_>) {
         if let Some(chart) = source.chart() {
             return self.add_remote_chart(source, chart);
         }
-        match self.scope.sources.locate(source, &self.definition.defined_in) {
-            Ok(folder) if self.is_prerendered || self.scope.files.repository.is_excluded(&folder.path, true) => {
-                self.loaded.folders.push(folder.path)
+        let tree = match self.scope.sources.tree(&source.repo_url(), &source.target_revision()) {
+            Ok(tree) => tree,
+            Err(gap) => return self.add_absent(source, gap, None),
+        };
+        // A path that a tool such as envsubst fills in may be there.
+        let is_literal = !source.path().contains('$');
+        let blame = self.blame(source.node.get("path"), Some(&tree)).filter(|_| is_literal);
+        let folder = match tree.folder(&source.path(), &self.definition.defined_in) {
+            Ok(folder) => folder,
+            Err(gap) => return self.add_absent(source, gap, blame.as_ref()),
+        };
+        if !self.skips_rendering && !tree.files.repository.is_excluded(&folder, true) {
+            self.note_tree(&tree);
+            let blame = blame.filter(|_| !has_blank(source.node));
+            self.add_folder(Local { source, tree: &tree, folder: &folder, blame: blame.as_ref() });
+            if self.loaded.folders.is_empty() {
+                self.loaded.application.path = slashed(&folder);
             }
-            Ok(folder) => self.add_folder(source, folder),
-            Err(gap) => {
-                let name = format!("{}/{}", repository_name(&source.repo_url()), source.path());
-                self.add_absent(name, source.inline_values(), gap);
-            }
+        }
+        self.loaded.folders.push(folder);
+    }
+
+    /// The name and the values of a source that is not here are still evidence of what it installs.
+    fn add_absent(&mut self, source: Source<'_>, gap: Gap, blame: Option<&Blame>) {
+        if !self.skips_rendering {
+            let name = format!("{}/{}", repository_name(&source.repo_url()), source.path());
+            self.note_remote(name, source.inline_values());
+            self.loaded.add_gap(gap, blame);
         }
     }
 
-    fn add_absent(&mut self, name: String, values: Value, gap: Gap) {
-        if !self.is_prerendered {
-            let location = self.definition.application.location();
-            self.loaded.application.charts.push(RemoteChart { name, values, location });
-            self.loaded.application.gaps.push(gap);
-        }
+    fn note_remote(&mut self, name: String, values: Value) {
+        self.loaded.add_remote_chart(RemoteChart { name, values, location: self.application.location() });
     }
 
     fn add_remote_chart(&mut self, source: Source<'_>, chart: String) {
-        let (files, mut values) = (self.scope.files, Value::Null);
-        for written in source.block(SourceType::Helm).get("valueFiles").items().map(|file| file.text()) {
-            let Some((_, path)) = written.strip_prefix('$').and_then(|rest| rest.split_once('/')) else { continue };
-            if let Some(path) = self.scope.sources.bases().find_map(|base| files.reach_file(&base.join(path)).ok()) {
-                merge(&mut values, &values::read(files, &path));
-                self.loaded.sources.push(path);
-            }
-        }
-        merge(&mut values, &source.inline_values());
-        self.add_absent(chart.clone(), values, Gap::RemoteChart(chart));
-    }
-
-    fn type_of(&self, source: Source<'_>, folder: &Path) -> SourceType {
-        let has = |names: &[&str]| self.scope.files.child_named(folder, names).is_some();
-        let forces = |tool: SourceType| source.block(tool).is_map();
-        let is_plain = forces(SourceType::Directory) && !forces(SourceType::Helm);
-        if !forces(SourceType::Kustomize) && !is_plain && has(&[CHART]) {
-            SourceType::Helm
-        } else if (forces(SourceType::Kustomize) || !is_plain) && has(&KUSTOMIZATIONS) {
-            SourceType::Kustomize
-        } else {
-            SourceType::Directory
+        if !self.skips_rendering {
+            self.loaded.add_gap(Gap::RemoteChart(chart.clone()), None);
+            let request = self.helm_request(source, None, true);
+            self.note_remote(chart, request.map_or(Value::Null, |request| values::merged(&request.values)));
         }
     }
 
-    fn add_folder(&mut self, source: Source<'_>, folder: SourceFolder<'_>) {
-        let (before, errors_before) = (self.loaded.application.resources.len(), self.loaded.errors.len());
-        let tool = self.type_of(source, &folder.path);
-        let name = &self.definition.application.name;
-        tracing::info!("{name}: {} is a {} source", self.scope.name_of(&folder.path), tool.key());
-        match tool {
-            SourceType::Helm => self.add_chart(source, &folder),
-            SourceType::Kustomize => {
-                self.loaded.sources.push(folder.path.clone());
-                let options = source.block(SourceType::Kustomize).to_json();
-                self.render(&RenderRequest::Kustomize { folder: folder.path.clone(), options });
+    /// `None` if a file that it needs is broken or missing.
+    fn helm_request(
+        &mut self,
+        source: Source<'_>,
+        chart: Option<(&SourceTree, &Path)>,
+        may_blame: bool,
+    ) -> Option<HelmRequest> {
+        let (application, lenders, version) = (self.application, self.lenders, self.scope.settings.version());
+        let mut options = HelmOptions { application, source, chart, lenders, version, shortfalls: Vec::new() };
+        let request = options.request();
+        let mut is_usable = true;
+        for Shortfall { field, gap, tree } in options.shortfalls {
+            is_usable &= !matches!(gap, Gap::Render(_)) || tree.is_none();
+            self.loaded.add_gap(gap, self.blame(field, tree).filter(|_| may_blame).as_ref());
+        }
+        for (_, name, _) in source.references() {
+            let lent = lenders.iter().filter(|(own, _)| *own == name);
+            lent.filter_map(|(_, tree)| tree.as_ref().ok()).for_each(|tree| self.note_tree(tree));
+        }
+        self.loaded.sources.extend(request.files().map(|given| given.path.clone()));
+        is_usable.then_some(request)
+    }
+
+    /// The file for all Applications of the folder, and then the one for this.
+    fn overrides(&mut self, local: Local<'_>) -> Result<Vec<Arc<Tree>>, RenderError> {
+        let files = &local.tree.files;
+        let own = |name: &str| format!(".argocd-source-{name}.yaml");
+        // Outside Argo CD's namespace, an Application is known by its namespace too.
+        let (name, namespace) = (&self.application.name, self.application.resource.namespace.as_deref());
+        let names = [own(&format!("{}_{name}", namespace.unwrap_or_default())), own(name)];
+        let mut trees = Vec::new();
+        for names in [&[".argocd-source.yaml"][..], &[&names[0], &names[1]]] {
+            let Some(Ok(path)) = files.child_named(local.folder, names).map(|path| files.reach_file(&path)) else {
+                continue;
+            };
+            let file = files.text(&path).map_err(RenderError::Unreadable)?;
+            tracing::info!("{name}: {} overrides its source", file.path);
+            trees.push(yaml::read_one(&file).map_err(|error| SourceFault::unparsed(&file.path, &error))?);
+            self.loaded.inputs.push(path);
+        }
+        Ok(trees)
+    }
+
+    fn add_folder(&mut self, local: Local<'_>) {
+        let overrides = match self.overrides(local) {
+            Ok(overrides) => overrides,
+            Err(error) => return self.loaded.add_gap(error.into(), local.blame),
+        };
+        let local = Local { source: local.source.with_overrides(&overrides), ..local };
+        let errors_before = self.loaded.errors.len();
+        match local.source.forced_types()[..] {
+            [one, other, ..] => {
+                let field = local.source.block(other).or(local.source.node.get("path"));
+                self.loaded
+                    .add_gap(SourceFault::TwoTypes(one, other).at(None).into(), self.blame(field, None).as_ref());
             }
-            SourceType::Directory | SourceType::Plugin => self.add_directory(source, &folder.path),
+            [SourceType::Plugin] => {
+                self.add_as(type_by_files(local), Local { blame: None, ..local });
+                self.loaded.add_gap(Gap::Plugin, None);
+            }
+            [tool] => self.add_as(tool, local),
+            [] => self.add_as(type_by_files(local), local),
         }
         // What a plugin or a templating tool has yet to process need not be YAML. It stays a gap.
-        let has_plugin = source.block(SourceType::Plugin).is_map();
-        if has_plugin || is_placeholder_url(&source.repo_url()) {
+        if local.source.forced_types() == [SourceType::Plugin] || local.tree.identity == Identity::Template {
             self.loaded.errors.truncate(errors_before);
         }
-        let application = &mut self.loaded.application;
-        if has_plugin && application.resources.len() > before {
-            application.assumptions.push(Gap::Plugin.to_string());
-        } else if has_plugin {
-            application.gaps.push(Gap::Plugin);
-        }
-        if self.loaded.folders.is_empty() {
-            application.path = slashed(&folder.path);
-        }
-        self.loaded.folders.push(folder.path);
     }
 
-    fn render(&mut self, request: &RenderRequest) {
-        self.loaded.add_rendered(&self.scope.renderer.render(self.scope.files, self.scope.settings, request));
-    }
-
-    fn add_chart(&mut self, source: Source<'_>, folder: &SourceFolder<'_>) {
-        let gaps = &mut self.loaded.application.gaps;
-        match helm_options::request(self.scope.files, &self.definition.application, source, folder, gaps) {
-            Ok(request) => {
-                self.loaded.sources.extend_from_slice(&request.value_files);
-                self.render(&RenderRequest::Helm(request));
-            }
-            Err(error) => gaps.push(error.into()),
-        }
-        self.loaded.sources.push(folder.path.clone());
-    }
-
-    fn add_directory(&mut self, source: Source<'_>, folder: &Path) {
-        let (files, loaded) = (self.scope.files, &mut self.loaded);
-        for (path, kind) in directory::chosen(files, source, folder) {
-            if directory::is_jsonnet(&path) {
-                loaded.application.gaps.push(Gap::Jsonnet(files.repository.name_of(&path)));
-            } else if kind != FileType::File && files.reach_file(&path).is_err() {
-                loaded.application.gaps.push(Gap::NoFile(files.repository.name_of(&path)));
-            } else {
-                let manifest = files.manifest(&path);
-                if !manifest.as_ref().is_ok_and(|manifest| manifest.file.text.contains(directory::SKIP_MARKER)) {
-                    grouping::add_file(&mut loaded.application, &manifest, false, &mut loaded.errors);
+    fn add_as(&mut self, tool: SourceType, local: Local<'_>) {
+        let Local { source, tree, folder, blame } = local;
+        tracing::info!(
+            "{}: {} is a {} source",
+            self.application.name,
+            tree.files.repository.name_of(folder),
+            tool.key()
+        );
+        match tool {
+            SourceType::Helm => {
+                if let Some(request) = self.helm_request(source, Some((tree, folder)), blame.is_some()) {
+                    let blame = blame.filter(|_| request.has_all_values);
+                    self.render(Local { blame, ..local }, &RenderRequest::Helm(request));
                 }
-                loaded.sources.push(path);
+            }
+            SourceType::Kustomize => {
+                let environment = BuildEnvironment::new(self.application, source, tree.commit.as_deref());
+                let options = Box::new(KustomizeOptions::of(source, &environment, &tree.files, folder));
+                self.render(local, &RenderRequest::Kustomize { folder: folder.to_owned(), options });
+            }
+            SourceType::Directory | SourceType::Plugin => return self.add_directory(local),
+        }
+        self.loaded.sources.push(folder.to_owned());
+    }
+
+    fn render(&mut self, local: Local<'_>, request: &RenderRequest) {
+        let outcome = self.scope.render(&local.tree.files, &self.application.name, request);
+        self.loaded.add_rendered(&outcome, local.blame.filter(|_| local.tree.is_evidence()));
+    }
+
+    fn add_directory(&mut self, Local { source, tree, folder, blame }: Local<'_>) {
+        let (files, loaded) = (&*tree.files, &mut self.loaded);
+        let before = (loaded.application.resources.len(), loaded.application.gaps.len());
+        for (path, kind) in directory::chosen(files, source, folder) {
+            match if kind == FileType::File { Ok(()) } else { files.reach_file(&path).map(drop) } {
+                Err(Unreachable::Absent) if kind == FileType::Link => {}
+                Err(_) => loaded.add_gap(Gap::NoFile(files.repository.name_of(&path)), None),
+                Ok(()) if directory::is_jsonnet(&path) => {
+                    loaded.add_gap(Gap::Jsonnet(files.repository.name_of(&path)), None)
+                }
+                Ok(()) => {
+                    let manifest = files.manifest(&path);
+                    if !manifest.as_ref().is_ok_and(|manifest| manifest.file.text.contains(directory::SKIP_MARKER)) {
+                        let rejection = manifest.as_deref().ok().and_then(directory::rejection);
+                        rejection.into_iter().for_each(|error| loaded.add_gap(error.into(), blame));
+                        grouping::add_file(&mut loaded.application, &manifest, false, &mut loaded.errors);
+                    }
+                    loaded.sources.push(path);
+                }
             }
         }
+        let is_empty = before == (loaded.application.resources.len(), loaded.application.gaps.len());
+        let may_be_empty = self.application.spec().0.at("syncPolicy.automated.allowEmpty").is_true();
+        if let Some(blame) = blame.filter(|_| !(is_empty && may_be_empty)) {
+            let files = passed_over::find(files, source, folder, is_empty);
+            loaded.passed_over.push(UnreadFiles { field: blame.location.clone(), folder: folder.to_owned(), files });
+        }
+    }
+}
+
+/// A kustomization wins over a chart.
+fn type_by_files(local: Local<'_>) -> SourceType {
+    let has = |names: &[&str]| local.tree.files.child_named(local.folder, names).is_some();
+    match (has(&KUSTOMIZATIONS), has(&[CHART])) {
+        (true, _) => SourceType::Kustomize,
+        (false, true) => SourceType::Helm,
+        (false, false) => SourceType::Directory,
     }
 }

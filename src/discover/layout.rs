@@ -42,6 +42,8 @@ pub struct Layout<'a> {
     pub kustomizations: Vec<&'a Path>,
     /// For each kustomization's folder, the files and folders that it names.
     pub named_by: FxHashMap<&'a Path, Vec<PathBuf>>,
+    /// What a kustomization lists in a comment, and none names.
+    pub commented_out: FxHashSet<PathBuf>,
     /// The folders that hold a kustomization, or a file that one names.
     under_kustomize: FxHashSet<PathBuf>,
 }
@@ -54,6 +56,25 @@ fn named_in(kustomization: &ManifestFile, folder: &Path) -> Vec<PathBuf> {
     let nodes = kustomization.roots().flat_map(|root| NAMING_FIELDS.iter().flat_map(move |field| root.select(field)));
     let texts = nodes.filter_map(|node| node.non_empty_str()).filter(|text| !text.contains('\n'));
     texts.map(|text| absolute(folder, Path::new(text.rsplit('=').next().unwrap_or_default()))).collect()
+}
+
+/// The paths in lines such as `# - shop.yaml`.
+fn commented_out_in<'k>(kustomization: &'k ManifestFile, folder: &'k Path) -> impl Iterator<Item = PathBuf> {
+    let comments = kustomization.file.text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+    let entries = comments.filter_map(|comment| comment.trim_start().strip_prefix('-')?.split_whitespace().next());
+    entries.map(|entry| absolute(folder, Path::new(entry.trim_matches(['"', '\'']))))
+}
+
+/// The files that the generators of a kustomization decrypt.
+fn decrypted_by(scope: &Scope<'_>, kustomization: &ManifestFile, folder: &Path) -> Vec<PathBuf> {
+    let named = kustomization.roots().flat_map(|root| root.select("generators[]"));
+    let paths = named.filter_map(|node| scope.files.reach_file(&folder.join(&*node.text())).ok());
+    let mut files = Vec::new();
+    for generator in paths.filter_map(|path| scope.files.manifest(&path).ok()) {
+        let written = generator.roots().flat_map(|root| root.select("files[]"));
+        files.extend(written.map(|node| absolute(folder, Path::new(&*node.text()))));
+    }
+    files
 }
 
 impl<'a> Layout<'a> {
@@ -76,13 +97,17 @@ impl<'a> Layout<'a> {
         plain.retain(|(file, _)| file.is_named || !is_beside_chart(parent(&file.path)));
 
         let (mut named_by, mut components) = (FxHashMap::default(), FxHashSet::default());
+        let mut commented_out = FxHashSet::default();
         for (path, manifest) in manifests.iter().filter(|(path, _)| KUSTOMIZATIONS.contains(&file_name(path))) {
-            named_by.insert(parent(path), named_in(manifest, parent(path)));
+            let folder = parent(path);
+            named_by.insert(folder, [named_in(manifest, folder), decrypted_by(scope, manifest, folder)].concat());
+            commented_out.extend(commented_out_in(manifest, folder));
             if manifest.roots().any(|root| root.get("kind").is("Component")) {
                 components.insert(parent(path));
             }
         }
         let named: FxHashSet<&Path> = named_by.values().flatten().map(PathBuf::as_path).collect();
+        commented_out.retain(|path: &PathBuf| !named.contains(path.as_path()));
         let of_named_files = named.iter().filter(|path| has_manifest_extension(path)).map(|path| parent(path));
         let is_vendored =
             |chart: &Path| file_name(parent(chart)) == "charts" && kustomizations.contains(parent(parent(chart)));
@@ -93,6 +118,7 @@ impl<'a> Layout<'a> {
             charts: charts.iter().copied().filter(is_top_chart).collect(),
             kustomizations: kustomizations.iter().copied().filter(is_top).collect(),
             under_kustomize: of_named_files.chain(kustomizations.iter().copied()).map(Path::to_owned).collect(),
+            commented_out,
             plain,
             manifests,
             named_by,

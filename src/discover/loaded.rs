@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::grouping;
 use super::scope::Scope;
-use crate::fleet::Application;
+use super::{apps_chart, grouping};
+use crate::argo::RenderError;
+use crate::fleet::{Application, Condition, ConditionCause, Doubt, Gap, RemoteChart, Unread};
+use crate::manifest::Label;
 use crate::render::Outcome;
 use crate::source_map::SourceMap;
-use crate::span::InputError;
+use crate::span::{InputError, Location};
 
 #[derive(Clone, Default)]
 pub struct Loaded {
@@ -19,22 +21,72 @@ pub struct Loaded {
     pub sources: Vec<PathBuf>,
     /// The folders that it points at.
     pub folders: Vec<PathBuf>,
+    /// The files that a tool read for it.
+    pub inputs: Vec<PathBuf>,
+    pub passed_over: Vec<UnreadFiles>,
+}
+
+/// Manifests in the folder of a directory source that it does not read.
+#[derive(Clone)]
+pub struct UnreadFiles {
+    /// The source's `path`.
+    pub field: Location,
+    pub folder: PathBuf,
+    pub files: Vec<(PathBuf, Unread, Location)>,
+}
+
+/// Where a fault in a source is reported.
+#[derive(Clone)]
+pub struct Blame {
+    pub location: Location,
+    pub doubt: Option<Doubt>,
 }
 
 impl Loaded {
-    pub fn add_rendered(&mut self, outcome: &Outcome) {
-        let application = &mut self.application;
-        match &outcome.result {
-            Ok(Some(source_map)) => {
-                application.resources.extend_from_slice(&source_map.output.resources);
-                self.source_maps.push(Arc::clone(source_map));
-            }
-            Ok(None) => {}
-            Err(error) => application.gaps.push(error.clone().into()),
+    /// With `blame`, a fault in the source is a condition too.
+    pub fn add_gap(&mut self, gap: Gap, blame: Option<&Blame>) {
+        if let (Gap::Render(RenderError::Broken(fault, place)), Some(Blame { location, doubt })) = (&gap, blame) {
+            let related = place.clone().map(|location| Label { location, message: String::new(), resource: None });
+            let condition = Condition::new(ConditionCause::BrokenSource((**fault).clone()), location.clone());
+            self.application.conditions.push(Condition { related, doubt: doubt.clone(), ..condition });
         }
-        application.gaps.extend_from_slice(&outcome.notes.gaps);
-        application.charts.extend_from_slice(&outcome.notes.charts);
-        self.errors.extend_from_slice(&outcome.notes.errors);
+        if !self.application.gaps.contains(&gap) {
+            self.application.gaps.push(gap);
+        }
+    }
+
+    /// Of a source that is broken, only the objects that lead to more applications are taken.
+    pub fn add_rendered(&mut self, outcome: &Outcome, blame: Option<&Blame>) {
+        let Outcome { result, notes } = outcome;
+        for error in notes.faults.iter().chain(result.as_ref().err()) {
+            self.add_gap(error.clone().into(), blame);
+        }
+        if let Ok(Some(source_map)) = result {
+            let resources = source_map.output.resources.iter();
+            let kept = resources.filter(|resource| notes.faults.is_empty() || resource.group() == "argoproj.io");
+            self.application.resources.extend(kept.cloned());
+            self.source_maps.push(Arc::clone(source_map));
+        }
+        self.application.gaps.extend_from_slice(&notes.gaps);
+        self.application.assumptions.extend_from_slice(&notes.assumptions);
+        if blame.is_some() {
+            self.application.build_options.extend_from_slice(&notes.build_options);
+        }
+        notes.charts.iter().for_each(|chart| self.add_remote_chart(chart.clone()));
+        self.errors.extend_from_slice(&notes.errors);
+        self.inputs.extend_from_slice(&notes.inputs);
+    }
+
+    pub fn add_remote_chart(&mut self, chart: RemoteChart) {
+        if chart.name.ends_with(apps_chart::NAME) {
+            self.add_output(apps_chart::objects(&chart.values, &chart.location.file));
+        }
+        self.application.charts.push(chart);
+    }
+
+    pub fn add_output(&mut self, source_map: SourceMap) {
+        self.application.resources.extend_from_slice(&source_map.output.resources);
+        self.source_maps.push(Arc::new(source_map));
     }
 
     /// Takes the file that the settings name in place of rendering, if they name one.

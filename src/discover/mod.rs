@@ -1,6 +1,7 @@
 //! Finds the applications of a repository: it follows Applications, and guesses where there are none.
 
 mod applications;
+mod apps_chart;
 mod candidates;
 mod clusters;
 mod definitions;
@@ -9,7 +10,10 @@ mod grouping;
 mod health_checks;
 mod layout;
 mod loaded;
+mod names;
+mod passed_over;
 mod progress;
+mod references;
 mod roots;
 mod scope;
 mod set_inputs;

@@ -8,16 +8,18 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clusters::ClusterSecrets;
-use super::definitions::{Defined, Definition, defines_applications, waits_for_clusters};
+use super::definitions::{Defined, Definition, defines_applications, mentions_kind, waits_for_clusters};
 use super::follow::follow;
 use super::layout::Layout;
 use super::loaded::Loaded;
 use super::scope::Scope;
 use super::set_inputs::{SetInputs, has_new_globbing};
+use crate::argo::Spec;
 use crate::argo::application_set::Clusters;
 use crate::argo::budget::Budget;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Gap};
 use crate::limits;
+use crate::manifest::{Kind, Resource};
 use crate::span::InputError;
 
 /// An application that a root leads to.
@@ -28,6 +30,8 @@ pub(super) struct ChildApp {
     pub destination: String,
     pub environment: Option<String>,
     pub defined_in: PathBuf,
+    /// The set that generates it.
+    set: Option<Arc<Resource>>,
 }
 
 pub(super) struct RootApp {
@@ -35,6 +39,8 @@ pub(super) struct RootApp {
     pub candidate: usize,
     pub loaded: Arc<Loaded>,
     pub environment: Option<String>,
+    /// It seems switched off, or a sample.
+    pub is_set_aside: bool,
     /// Of every generation.
     pub children: Vec<ChildApp>,
     /// Every folder and file that its children are made from.
@@ -42,6 +48,11 @@ pub(super) struct RootApp {
 }
 
 impl RootApp {
+    pub fn new(candidate: usize, loaded: Arc<Loaded>, environment: Option<String>, is_set_aside: bool) -> Self {
+        let (children, deployed_paths) = Default::default();
+        Self { candidate, loaded, environment, is_set_aside, children, deployed_paths }
+    }
+
     /// Whether the other's children are made from all that defines this one's Applications.
     pub fn is_deployed_by(&self, other: &Self) -> bool {
         let definitions = self.loaded.application.resources.iter().filter(|resource| defines_applications(resource));
@@ -131,6 +142,7 @@ impl Descent<'_> {
             }
             self.follow_all(&generation)?;
             parents = generation.into_iter().filter_map(|pending| self.attach(pending, roots)).collect();
+            self.is_complete &= !parents.iter().any(|parent| self.may_hide_applications(&parent.loaded));
         }
         let mut last = parents.iter().chain(&waiting).flat_map(|parent| &parent.loaded.application.resources);
         if last.any(|resource| defines_applications(resource)) {
@@ -140,12 +152,27 @@ impl Descent<'_> {
         Ok(())
     }
 
+    /// Whether it could not be rendered, and its files speak of Applications.
+    fn may_hide_applications(&self, loaded: &Loaded) -> bool {
+        let files = self.scope.files;
+        let mentions = |path: &PathBuf| {
+            files.reach_file(path).is_ok()
+                && files.text(path).is_ok_and(|file| mentions_kind(&file.text, "Application"))
+        };
+        let templates = loaded.folders.iter().flat_map(|folder| files.contents(&folder.join("templates"), true));
+        loaded.application.gaps.iter().any(|gap| matches!(gap, Gap::Render(_)))
+            && templates.map(|(path, _)| path).chain(loaded.inputs.iter().cloned()).any(|path| mentions(&path))
+    }
+
     /// Without those that their root has led to before. With each root's clusters, by the sets that waited for them.
     fn defined_by(
         &mut self,
         parents: &[Parent],
         clusters: Option<&FxHashMap<usize, Arc<Clusters>>>,
     ) -> Result<Vec<Pending>, InputError> {
+        let resources = || parents.iter().flat_map(|parent| &parent.loaded.application.resources).map(AsRef::as_ref);
+        let written = resources().filter(|resource| defines_applications(resource)).map(Spec::of);
+        self.scope.sources.learn(written, resources().filter(|resource| resource.kind == Kind::ApplicationSet));
         let define = |parent: &Parent| {
             let own = clusters.and_then(|clusters| clusters.get(&parent.root).cloned()).unwrap_or_default();
             let inputs = SetInputs { scope: self.scope, clusters: &own, has_new_globbing: self.has_new_globbing };
@@ -167,6 +194,8 @@ impl Descent<'_> {
                 }
             }
         }
+        let generated = generation.iter().map(|pending| &pending.definition.application);
+        self.scope.sources.learn(generated.filter(|one| one.is_generated()).map(|one| one.spec()), std::iter::empty());
         Ok(generation)
     }
 
@@ -203,6 +232,7 @@ impl Descent<'_> {
             destination: definition.application.spec().destination().cluster(self.scope.settings),
             environment: environment.clone(),
             defined_in: definition.defined_in,
+            set: definition.application.is_generated().then_some(definition.application.resource),
         });
         Some(Parent { root, loaded: Arc::clone(loaded), environment })
     }
@@ -218,7 +248,10 @@ pub(super) fn outermost(roots: Vec<RootApp>) -> Vec<RootApp> {
     }
     let is_inner = |(index, root): (usize, &RootApp)| {
         let others = root.loaded.sources.iter().filter_map(|source| deployers.get(source)).flatten();
-        let others: FxHashSet<usize> = others.copied().filter(|other| *other != index).collect();
+        let others: FxHashSet<usize> = others
+            .copied()
+            .filter(|other| *other != index && (root.is_set_aside || !roots[*other].is_set_aside))
+            .collect();
         others
             .into_iter()
             .any(|other| root.is_deployed_by(&roots[other]) && (other < index || !roots[other].is_deployed_by(root)))
@@ -227,7 +260,7 @@ pub(super) fn outermost(roots: Vec<RootApp>) -> Vec<RootApp> {
     roots.into_iter().zip(inner).filter(|(_, is_inner)| !is_inner).map(|(root, _)| root).collect()
 }
 
-/// Roots that define the same Applications differently are environments, each with its own clusters.
+/// Roots that define the same Applications or sets differently are environments, each with its own clusters.
 pub(super) fn mark_environments(roots: &mut [RootApp]) {
     fn key(child: &ChildApp) -> (&str, &str) {
         (&child.loaded.application.name, &child.destination)
@@ -237,7 +270,12 @@ pub(super) fn mark_environments(roots: &mut [RootApp]) {
         identities.entry(key(child)).or_default().insert(&child.identity);
     }
     let clashes = |child: &ChildApp| identities.get(&key(child)).is_some_and(|identities| identities.len() > 1);
-    let is_environment: Vec<bool> = roots.iter().map(|root| root.children.iter().any(clashes)).collect();
+    let by_sets = with_clashing_sets(roots);
+    let is_environment: Vec<bool> = roots
+        .iter()
+        .enumerate()
+        .map(|(index, root)| by_sets.contains(&index) || root.children.iter().any(clashes))
+        .collect();
     for (root, _) in roots.iter_mut().zip(is_environment).filter(|(_, is_environment)| *is_environment) {
         let name = &root.loaded.application.name;
         tracing::info!("{name} is an environment: another root defines the same Applications differently");
@@ -245,4 +283,21 @@ pub(super) fn mark_environments(roots: &mut [RootApp]) {
             child.environment.get_or_insert_with(|| name.clone());
         }
     }
+}
+
+/// One Argo CD cannot hold two sets of one name.
+fn with_clashing_sets(roots: &[RootApp]) -> FxHashSet<usize> {
+    let mut by_name: FxHashMap<_, Vec<(usize, &Resource)>> = FxHashMap::default();
+    for (index, root) in roots.iter().enumerate().filter(|(_, root)| !root.is_set_aside) {
+        for set in
+            root.children.iter().filter(|child| child.environment.is_none()).filter_map(|child| child.set.as_deref())
+        {
+            let namesakes = by_name.entry((&set.name, &set.namespace)).or_default();
+            namesakes.extend(Some((index, set)).filter(|_| namesakes.last().is_none_or(|(last, _)| *last != index)));
+        }
+    }
+    let differ = |namesakes: &Vec<(usize, &Resource)>| {
+        namesakes.windows(2).any(|pair| pair[0].1.spec().to_json() != pair[1].1.spec().to_json())
+    };
+    by_name.into_values().filter(differ).flatten().map(|(index, _)| index).collect()
 }

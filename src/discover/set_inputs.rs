@@ -1,6 +1,5 @@
 //! Gives the generators of ApplicationSets their files and clusters.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::layout::Layout;
@@ -9,9 +8,10 @@ use crate::argo::application_set::{Checkout, Clusters, Entry, Inputs, enables_ne
 use crate::config::Settings;
 use crate::fleet::ContextObjects;
 use crate::manifest::Kind;
+use crate::sources::SourceTree;
 use crate::span::{InputError, SourceFile};
+use crate::vfs::FileType;
 use crate::vfs::paths::file_name;
-use crate::vfs::{FileType, Files};
 
 pub(super) struct SetInputs<'a> {
     pub scope: &'a Scope<'a>,
@@ -29,10 +29,8 @@ pub(super) fn has_new_globbing(layout: &Layout<'_>, given: &ContextObjects) -> b
 }
 
 impl Inputs for SetInputs<'_> {
-    fn checkouts(&self, repo_url: &str, _revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
-        let Scope { files, sources, .. } = self.scope;
-        let is_certain = sources.is_this_repository(repo_url);
-        Ok(sources.bases().map(|root| Box::new(Folder { files, root, is_certain }) as Box<dyn Checkout>).collect())
+    fn checkout(&self, repo_url: &str, revision: &str) -> Result<Box<dyn Checkout + '_>, String> {
+        Ok(Box::new(self.scope.sources.tree(repo_url, revision).map_err(|gap| gap.to_string())?))
     }
 
     fn clusters(&self) -> &Clusters {
@@ -48,16 +46,9 @@ impl Inputs for SetInputs<'_> {
     }
 }
 
-/// A folder that stands for the root of a repository.
-struct Folder<'a> {
-    files: &'a Files,
-    root: &'a Path,
-    is_certain: bool,
-}
-
-impl Checkout for Folder<'_> {
+impl Checkout for SourceTree {
     fn entries(&self, folder: &str, prefix: &str) -> Vec<Entry> {
-        let Ok(folder) = self.files.reach_folder(&self.root.join(folder)) else { return Vec::new() };
+        let Ok(folder) = self.files.reach_folder(&self.base.join(folder)) else { return Vec::new() };
         let children = self.files.children(&folder);
         let first = children.partition_point(|(path, _)| file_name(path) < prefix);
         children[first..]
@@ -70,10 +61,10 @@ impl Checkout for Folder<'_> {
 
     fn text(&self, path: &str) -> Result<Arc<SourceFile>, InputError> {
         let refused = |_| InputError::new(format!("{path} is no file in the repository, and is refused"));
-        self.files.text(&self.files.reach_file(&self.root.join(path)).map_err(refused)?)
+        self.files.text(&self.files.reach_file(&self.base.join(path)).map_err(refused)?)
     }
 
     fn is_certain(&self) -> bool {
-        self.is_certain
+        self.is_evidence()
     }
 }

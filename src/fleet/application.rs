@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::condition::Condition;
 use super::gap::Gap;
+use crate::argo::{self, BuildOption};
+use crate::config::Settings;
 use crate::manifest::Resource;
 use crate::span::Location;
 use crate::yaml::Tree;
@@ -47,6 +50,32 @@ impl Coverage {
     }
 }
 
+/// What brings an application to a cluster.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Deployment {
+    /// Argo CD does; or the repository has no Applications, and so does not say.
+    #[default]
+    ByArgoCd,
+    /// It holds the first Applications, which a person applies.
+    ByHand,
+    /// No Application that was read does, or only one that is itself not in use.
+    Nothing,
+}
+
+/// What an application was called when less was understood of it. Baselines and settings may still use that.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FormerName {
+    pub name: String,
+    /// For a chart, its release's name now and then. Objects are named after it.
+    pub release: Option<(String, String)>,
+}
+
+impl From<String> for FormerName {
+    fn from(name: String) -> Self {
+        Self { name, release: None }
+    }
+}
+
 /// Applications with equal keys are sure to share a cluster.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Destination {
@@ -75,6 +104,15 @@ pub struct Application {
     /// The file or folder that it comes from, as an absolute path.
     pub path: String,
     pub grouping: Grouping,
+    pub former_names: Vec<FormerName>,
+    /// The Application that it is made from, if all of that is known.
+    pub definition: Option<argo::Application>,
+    pub deployment: Deployment,
+    /// A source follows a tag, a commit or a branch other than the work tree's.
+    pub is_pinned: bool,
+    pub conditions: Vec<Condition>,
+    /// What its kustomizations need Argo CD to allow, each with the line that needs it.
+    pub build_options: Vec<(BuildOption, Location)>,
     pub resources: Vec<Arc<Resource>>,
     /// Values and patches that hold health checks.
     pub documents: Vec<Arc<Tree>>,
@@ -97,6 +135,17 @@ pub struct Application {
 }
 
 impl Application {
+    pub fn all_names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(self.former_names.iter().map(|former| &former.name))
+    }
+
+    /// The entry of the settings' `clusters` that it runs in.
+    pub fn configured_cluster(&self, settings: &Settings) -> Option<usize> {
+        let destination = self.cluster.as_ref().map(|key| key.destination.as_str());
+        let by_name = self.all_names().find_map(|name| settings.cluster_of(name, &self.path, None));
+        by_name.or_else(|| settings.cluster_of(&self.name, &self.path, destination))
+    }
+
     pub fn coverage(&self) -> Coverage {
         match (self.gaps.is_empty(), self.resources.is_empty()) {
             (true, _) => Coverage::Full,
@@ -110,7 +159,10 @@ impl Application {
         fn same<T>(one: &[Arc<T>], other: &[Arc<T>]) -> bool {
             one.iter().map(Arc::as_ptr).eq(other.iter().map(Arc::as_ptr))
         }
+        let defined_by = |own: &Self| own.definition.as_ref().map(|definition| Arc::as_ptr(&definition.resource));
         same(&self.resources, &other.resources)
+            && (defined_by(self), self.deployment, &self.conditions)
+                == (defined_by(other), other.deployment, &other.conditions)
             && same(&self.documents, &other.documents)
             && same(&self.deployed, &other.deployed)
             && (&self.path, self.grouping, &self.namespace, &self.sync_options, &self.cluster)

@@ -3,6 +3,7 @@
 use thiserror::Error;
 
 use crate::argo::{RenderError, Tool};
+use crate::limits;
 use crate::span::WITHHELD;
 
 #[derive(Clone, Debug, PartialEq, Error)]
@@ -20,6 +21,18 @@ pub enum Gap {
     OtherRepository(String),
     #[error("the path `{path}` of {url} is not in this repository")]
     PathNotHere { path: String, url: String },
+    #[error("it follows `{0}`, which this clone lacks")]
+    NoRevision(String),
+    #[error("it follows `{0}`, which this clone lacks, so the work tree was read instead")]
+    WorkTreeInstead(String),
+    #[error("the Applications are past the limit of {} pinned revisions", limits::PINNED_REVISIONS)]
+    TooManyRevisions,
+    #[error("{0} is encrypted; only its keys are read")]
+    Encrypted(String),
+    #[error("the chart asks whether the cluster serves {0}, and was told that it does; see `apiVersions`")]
+    AssumedApis(String),
+    #[error("{0}")]
+    OtherVersion(OtherVersion),
     #[error("{0} is out of the repository, and is refused")]
     Outside(String),
     #[error("{0} is a link out of the repository, and is refused")]
@@ -47,12 +60,21 @@ pub enum Gap {
     TooManyFindings,
 }
 
+#[derive(Clone, Debug, PartialEq, Error)]
+#[error("the vendored chart {name} is version {found}, where {wanted} is asked for")]
+pub struct OtherVersion {
+    pub name: String,
+    pub found: String,
+    pub wanted: String,
+}
+
 impl Gap {
     /// Gaps that are expected of a real repository are told together, in these words.
     pub fn heading(&self) -> Option<&'static str> {
         match self {
             Self::RemoteChart(_) | Self::RemoteFile(_) | Self::RemoteValues(_) => Some("a chart or base is remote"),
             Self::OtherRepository(_) | Self::PathNotHere { .. } => Some("a source is in another repository"),
+            Self::Encrypted(_) => Some("a file is encrypted; only its keys are read"),
             _ => None,
         }
     }

@@ -18,6 +18,7 @@ impl ArgoVersion {
     pub const TRACKS_BY_ANNOTATION: Self = Self(3, 0);
     pub const APPLICATION_SKIPS_DRY_RUN: Self = Self(3, 1);
     pub const ABSENT_LEFT_OUT_OF_HEALTH: Self = Self(3, 4);
+    pub const VALUE_FILE_GLOBS: Self = Self(3, 4);
     pub const ANY_HPA_FAILURE_WINS: Self = Self(3, 5);
     pub const IGNORE_RESTART_POLICY: Self = Self(3, 6);
 

@@ -23,7 +23,7 @@ impl Display for ResourceName {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Label {
     pub location: Location,
     pub message: String,

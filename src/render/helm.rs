@@ -1,102 +1,122 @@
 //! Runs `helm template` with what Argo CD would give it (`util/helm/cmd.go`, Argo CD 3.6).
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::chart::ChartCopy;
+use super::chart::{ChartCopy, ChartFolders};
+use super::helm_failure;
 use super::outcome::Notes;
 use super::staging::StagingDir;
-use super::tool::Context;
-use super::{tool, values};
+use super::tool::{self, Context};
+use super::values::{self, GivenFile, Layer};
 use crate::argo::go_template::normalized;
-use crate::argo::json::{items, merge, text};
-use crate::argo::{RenderError, Tool};
+use crate::argo::json::merge;
+use crate::argo::{RenderError, SourceFault, Tool};
 use crate::fleet::Gap;
-use crate::knowledge;
+use crate::manifest::{ManifestFile, Resource};
 use crate::source_map::{Source, SourceMap};
 use crate::vfs::CHART;
+use crate::{knowledge, text};
 
 const LONGEST_RELEASE_NAME: usize = 53;
+
+#[derive(Debug)]
+pub enum Parameter {
+    /// Helm types it as it would a number or a boolean in YAML.
+    Typed(String),
+    Text(String),
+    File(GivenFile),
+}
 
 #[derive(Debug, Default)]
 pub struct HelmRequest {
     pub chart: PathBuf,
     pub release: String,
     pub namespace: String,
-    pub value_files: Vec<PathBuf>,
-    pub values: Value,
-    /// Name, value, and whether it stays a string.
-    pub parameters: Vec<(String, String, bool)>,
-    /// `skipCrds`, `skipTests`, `kubeVersion` and `apiVersions`, as an Application has them.
-    pub options: Value,
+    pub values: Vec<Layer>,
+    pub parameters: Vec<(String, Parameter)>,
+    pub skips_crds: bool,
+    pub skips_tests: bool,
+    pub skips_schema: bool,
+    /// Only then are the values held to the chart's schema.
+    pub has_all_values: bool,
+    pub kube_version: Option<String>,
+    /// If there are any, they replace the cluster's.
+    pub api_versions: Vec<String>,
 }
 
-/// What the chart is given, near enough to tell which dependencies are on and how they are set up.
-fn given_values(context: Context<'_>, request: &HelmRequest) -> Value {
-    let mut values = json!({});
-    let parameters = request.parameters.iter().map(|(name, value, _)| {
-        name.rsplit('.')
-            .take(20)
-            .fold(value.parse::<bool>().map_or_else(|_| json!(value), Value::Bool), |inner, key| json!({key: inner}))
-    });
-    let layers = request
-        .value_files
-        .iter()
-        .map(|path| values::read(context.files, path))
-        .chain([request.values.clone()])
-        .chain(parameters);
-    layers.filter(Value::is_object).for_each(|layer| merge(&mut values, &layer));
-    values
+impl HelmRequest {
+    pub fn files(&self) -> impl Iterator<Item = &GivenFile> {
+        let of_parameters = self.parameters.iter().filter_map(|(_, parameter)| match parameter {
+            Parameter::File(given) => Some(given),
+            Parameter::Typed(_) | Parameter::Text(_) => None,
+        });
+        self.values.iter().filter_map(Layer::file).chain(of_parameters)
+    }
+
+    /// What the chart is given, near enough to tell which dependencies are on and how they are set up.
+    fn given_values(&self) -> Value {
+        let mut all = values::merged(&self.values);
+        for (name, parameter) in &self.parameters {
+            if let Parameter::Typed(value) | Parameter::Text(value) = parameter {
+                let value = value.parse::<bool>().map_or_else(|_| json!(value), Value::Bool);
+                merge(&mut all, &name.rsplit('.').take(20).fold(value, |inner, key| json!({key: inner})));
+            }
+        }
+        all
+    }
 }
 
-/// Every value is joined to its flag or stands after `--`, so none can be taken for a flag.
-fn arguments(
-    context: Context<'_>,
-    staging: &mut StagingDir<'_>,
-    request: &HelmRequest,
-) -> Result<Vec<String>, RenderError> {
+/// The nearest name that helm takes.
+pub(super) fn release_name(wanted: &str) -> String {
+    let name = normalized(&normalized(wanted).chars().take(LONGEST_RELEASE_NAME).collect::<String>());
+    if name.is_empty() { "release".to_owned() } else { name }
+}
+
+/// Outside braces, a comma would start another parameter.
+fn escaped(value: &str) -> String {
+    let is_list = value.starts_with('{') && value.ends_with('}');
+    if is_list { value.to_owned() } else { value.replace("\\,", ",").replace(',', "\\,") }
+}
+
+/// Every value is joined to its flag, so none can be taken for a flag.
+fn flags(context: Context<'_>, staging: &StagingDir<'_>, request: &HelmRequest) -> Result<Vec<String>, RenderError> {
     let settings = context.settings;
-    let kube_version = request.options["kubeVersion"]
-        .as_str()
-        .or(settings.kube_version.as_deref())
-        .unwrap_or(&knowledge::kubernetes().version);
-    let mut arguments = vec!["template".to_owned(), format!("--kube-version={kube_version}")];
-    let switches = [
-        (request.options["skipCrds"] != true, "--include-crds"),
-        (request.options["skipTests"] == true, "--skip-tests"),
-        (context.helm_skips_schemas(staging), "--skip-schema-validation"),
-    ];
-    arguments.extend(switches.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| (*flag).to_owned()));
-    arguments.extend((!request.namespace.is_empty()).then(|| format!("--namespace={}", request.namespace)));
-    let own_versions = items(&request.options["apiVersions"]).iter().map(|version| text(version).to_owned());
-    let versions =
-        own_versions.chain(settings.api_versions.iter().cloned()).chain(context.api_versions.iter().cloned());
+    let kube_version = request.kube_version.as_ref().or(settings.kube_version.as_ref());
+    let kube_version = kube_version.unwrap_or(&knowledge::kubernetes().version);
+    let mut flags = vec![format!("--kube-version={kube_version}")];
+    flags.extend((!request.skips_crds).then(|| "--include-crds".to_owned()));
+    flags.extend(request.skips_tests.then(|| "--skip-tests".to_owned()));
+    flags.extend((!request.namespace.is_empty()).then(|| format!("--namespace={}", request.namespace)));
     // Helm by itself lists no kinds, so a chart that asks for one would fall back to a version that is long gone.
     let built_in = kube_version.parse().map(crate::api::api_versions).unwrap_or_default();
-    arguments.extend(built_in.into_iter().chain(versions).map(|version| format!("--api-versions={version}")));
-    for (index, path) in request.value_files.iter().enumerate() {
-        let name = format!("values-{index}.yaml");
-        staging.copy(path, &staging.root().join(&name))?;
-        arguments.push(format!("--values={name}"));
+    let of_cluster = built_in.iter().chain(&settings.api_versions).chain(context.api_versions);
+    let versions = request.api_versions.iter().chain(of_cluster.filter(|_| request.api_versions.is_empty()));
+    flags.extend(versions.map(|version| format!("--api-versions={version}")));
+    let staged = |name: String, content: &str| staging.write(&staging.root().join(&name), content).map(|()| name);
+    for (index, layer) in request.values.iter().enumerate() {
+        let name = match layer {
+            Layer::File(given) => staged(values_name(index), &given.file.text)?,
+            Layer::Encrypted(_, values) | Layer::Inline(values) => staged(values_name(index), &values.to_string())?,
+        };
+        flags.push(format!("--values={name}"));
     }
-    if request.values.is_object() {
-        staging.write(&staging.root().join("inline.yaml"), &request.values.to_string())?;
-        arguments.push("--values=inline.yaml".to_owned());
+    for (index, (name, parameter)) in request.parameters.iter().enumerate() {
+        flags.push(match parameter {
+            Parameter::Typed(value) => format!("--set={name}={}", escaped(value)),
+            Parameter::Text(value) => format!("--set-string={name}={}", escaped(value)),
+            // A name could end the parameter, and start another that names any file.
+            Parameter::File(_) if name.contains([',', '=']) => return Err(RenderError::Unsupported("fileParameters")),
+            Parameter::File(given) => format!("--set-file={name}={}", staged(format!("{index}"), &given.file.text)?),
+        });
     }
-    for (name, value, is_string) in &request.parameters {
-        let is_list = value.starts_with('{') && value.ends_with('}');
-        let value = if is_list { value.clone() } else { value.replace("\\,", ",").replace(',', "\\,") };
-        arguments.push(format!("--set{}={name}={value}", if *is_string { "-string" } else { "" }));
-    }
-    let release = normalized(&normalized(&request.release).chars().take(LONGEST_RELEASE_NAME).collect::<String>());
-    arguments.extend([
-        "--".to_owned(),
-        if release.is_empty() { "release".to_owned() } else { release },
-        "./chart".to_owned(),
-    ]);
-    Ok(arguments)
+    Ok(flags)
+}
+
+fn values_name(index: usize) -> String {
+    format!("values-{index}.yaml")
 }
 
 pub(super) fn render(
@@ -104,45 +124,62 @@ pub(super) fn render(
     request: &HelmRequest,
     notes: &mut Notes,
 ) -> Result<Arc<SourceMap>, RenderError> {
-    let mut staging = StagingDir::new(context.files)?;
-    let description = context
-        .files
-        .reach_file(&request.chart.join(CHART))
-        .map_err(|_| RenderError::Outside("its", CHART.to_owned()))?;
-    let (can_use_archives, place) = (context.helm_skips_schemas(&staging), staging.root().join("chart"));
-    let mut copy = ChartCopy { context, staging: &mut staging, notes, folders: Vec::new(), can_use_archives };
-    copy.add(&request.chart, &place, String::new(), &given_values(context, request))?;
-    let mut folders = copy.folders;
-    folders.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
+    let files = context.files;
+    let name = files.repository.name_of(&request.chart);
+    files.child_named(&request.chart, &[CHART]).ok_or_else(|| SourceFault::NoChart(name.clone()).at(None))?;
+    let entry = files.reach_file(&request.chart.join(CHART)).map_err(|_| RenderError::Refused("its", CHART.into()))?;
+    let entry = files.text(&entry).map_err(RenderError::Unreadable)?;
+    notes.inputs.extend(request.files().map(|given| given.path.clone()));
 
-    let arguments = arguments(context, &mut staging, request)?;
-    notes.inputs.append(&mut staging.copied);
-    let helm = context.tools.helm()?;
-    let output =
-        tool::read_output(context.run(&staging, helm, &arguments)?, context.files.repository.name_of(&request.chart));
-    notes.gaps.extend(
-        output
-            .broken
-            .iter()
-            .chain(&output.unreadable)
-            .chain(&output.dropped)
-            .map(|error| Gap::BadOutput(Tool::Helm, error.message.clone())),
-    );
+    let (mut staging, gaps_before) = (StagingDir::new(files)?, notes.gaps.len());
+    let can_skip_schemas = context.helm_skips_schemas(&staging);
+    let mut copy = ChartCopy::new(context, &mut staging, notes, can_skip_schemas);
+    copy.add(&request.chart, Path::new("chart"), String::new(), &request.given_values())?;
+    let is_whole = copy.notes.gaps.len() == gaps_before;
+    let has_schemas = request.has_all_values && !request.skips_schema && is_whole && copy.write_schemas()?;
+    let folders = copy.folders;
+    notes.inputs.extend_from_slice(&staging.copied);
+    context.check_needed(&staging.copied)?;
 
-    let template_of = |source: &str| {
-        let (_, below_top) = source.split_once('/')?;
-        let path = folders.iter().find_map(|(prefix, folder)| Some(folder.join(below_top.strip_prefix(prefix)?)))?;
-        context.files.text(&context.files.reach_file(&path).ok()?).ok().map(Source::Template)
+    let mut flags = flags(context, &staging, request)?;
+    flags.extend((can_skip_schemas && !has_schemas).then(|| "--skip-schema-validation".to_owned()));
+    let run = |more: &[String]| {
+        let names = ["--".to_owned(), release_name(&request.release), "./chart".to_owned()];
+        context.run(&staging, context.tools.helm()?, &[&["template".to_owned()], &flags[..], more, &names].concat())
     };
+    let output = match run(&[]) {
+        Err(RenderError::Inconclusive(_, message)) => {
+            let failure = helm_failure::Failure { files, folders: &folders, entry: &entry, is_whole };
+            let asked = helm_failure::apis_asked_for(files, &staging.copied);
+            let served: Vec<String> = asked.iter().map(|api| format!("--api-versions={api}")).collect();
+            let retried = (!asked.is_empty() && request.api_versions.is_empty()).then(|| run(&served).ok());
+            let output = retried.flatten().ok_or_else(|| failure.judge(&with_file_names(message, request)))?;
+            notes.gaps.push(Gap::AssumedApis(text::list(asked, 2)));
+            output
+        }
+        output => output?,
+    };
+    let output = tool::read_output(output, name);
+    let errors = output.broken.iter().chain(&output.unreadable).chain(&output.dropped);
+    notes.gaps.extend(errors.map(|error| Gap::BadOutput(Tool::Helm, error.message.clone())));
+    let origins = origins(context, &output, &folders);
+    Ok(Arc::new(SourceMap { output, entry, origins, patches: Vec::new() }))
+}
+
+/// Helm knows the values files by the names of their copies.
+fn with_file_names(message: String, request: &HelmRequest) -> String {
+    let named = request.values.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.file()?)));
+    named.fold(message, |message, (index, given)| message.replace(&values_name(index), &given.file.path))
+}
+
+fn origins(context: Context<'_>, output: &ManifestFile, folders: &ChartFolders) -> Vec<Option<Source>> {
     // Helm names the file once for all the documents of a CRD file.
     let mut source = None;
-    let origin = |resource: &Arc<crate::manifest::Resource>| {
+    let origin = |resource: &Arc<Resource>| {
         source = helm_source(&output.file.text[resource.tree().range.clone()]).or(source);
-        template_of(source?)
+        folders.template(context.files, source?).map(Source::Template)
     };
-    let origins = output.resources.iter().map(origin).collect();
-    let entry = context.files.text(&description).map_err(RenderError::Unreadable)?;
-    Ok(Arc::new(SourceMap { output: Arc::clone(&output), entry, origins, patches: Vec::new() }))
+    output.resources.iter().map(origin).collect()
 }
 
 /// The template that Helm names above a document.

@@ -1,62 +1,207 @@
 //! From the `helm` options of an Application's source to the run of helm that they ask for.
+//!
+//! Mirrors `helmTemplate` and `getResolvedValueFiles` in `reposerver/repository/repository.go` of Argo CD 3.6.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::helm::HelmRequest;
-use crate::argo::{Application, RenderError, Source, SourceType};
+use super::helm::{HelmRequest, Parameter, release_name};
+use super::values::{GivenFile, Layer};
+use crate::argo::{Application, BuildEnvironment, RenderError, Source, SourceFault, SourceType};
 use crate::fleet::Gap;
-use crate::sources::SourceFolder;
-use crate::vfs::paths::absolute;
-use crate::vfs::{Files, Unreachable};
+use crate::knowledge::ArgoVersion;
+use crate::sources::SourceTree;
+use crate::span::SourceFile;
+use crate::vfs::paths::{absolute, relative};
+use crate::vfs::{Unreachable, expand_glob};
+use crate::yaml::{self, Node};
 
-fn reach(files: &Files, folder: &SourceFolder<'_>, what: &'static str, written: &str) -> Result<PathBuf, RenderError> {
-    let path = match (written.strip_prefix('$').and_then(|rest| rest.split_once('/')), written.strip_prefix('/')) {
-        (Some((_, path)), _) | (_, Some(path)) => absolute(folder.base, Path::new(path)),
-        _ => absolute(&folder.path, Path::new(written)),
-    };
-    files.reach_file(&path).map_err(|why| match why {
-        Unreachable::Outside => RenderError::Outside(what, written.to_owned()),
-        Unreachable::Absent => RenderError::MissingFile(what, written.to_owned()),
-    })
+/// The repository that a source lends under its `ref`, or why it is not here.
+pub type Lender = (String, Result<SourceTree, Gap>);
+
+/// A file that an option names, and that is not given to helm as Argo CD would give it.
+pub struct Shortfall<'a> {
+    pub field: Node<'a>,
+    pub gap: Gap,
+    /// The repository that it was looked for in.
+    pub tree: Option<&'a SourceTree>,
 }
 
-pub fn request(
-    files: &Files,
-    application: &Application,
-    source: Source<'_>,
-    folder: &SourceFolder<'_>,
-    gaps: &mut Vec<Gap>,
-) -> Result<HelmRequest, RenderError> {
-    let helm = source.block(SourceType::Helm);
-    let namespace = helm.get("namespace").str().or(application.spec().destination().namespace()).unwrap_or_default();
-    let with_environment =
-        |text: &str| text.replace("$ARGOCD_APP_NAMESPACE", &namespace).replace("$ARGOCD_APP_NAME", &application.name);
-    let mut value_files = Vec::new();
-    for written in helm.get("valueFiles").items().map(|file| with_environment(&file.text())) {
-        match reach(files, folder, "the values file", &written) {
-            _ if written.contains("://") => gaps.push(Gap::RemoteValues(written)),
-            Err(RenderError::MissingFile(..)) if helm.get("ignoreMissingValueFiles").is_true() => {}
-            path => value_files.push(path?),
+pub struct HelmOptions<'a> {
+    pub application: &'a Application,
+    pub source: Source<'a>,
+    /// The chart's repository and folder, unless it is remote.
+    pub chart: Option<(&'a SourceTree, &'a Path)>,
+    pub lenders: &'a [Lender],
+    pub version: ArgoVersion,
+    pub shortfalls: Vec<Shortfall<'a>>,
+}
+
+/// Where a path in an option leads.
+struct Place<'a> {
+    tree: &'a SourceTree,
+    path: PathBuf,
+    /// With the variables replaced.
+    written: String,
+}
+
+impl<'a> HelmOptions<'a> {
+    fn option(&self, key: &str) -> Node<'a> {
+        self.source.option(SourceType::Helm, key)
+    }
+
+    fn note(&mut self, field: Node<'a>, gap: impl Into<Gap>, tree: Option<&'a SourceTree>) {
+        self.shortfalls.push(Shortfall { field, gap: gap.into(), tree });
+    }
+
+    pub fn request(&mut self) -> HelmRequest {
+        let commit = self.chart.and_then(|(tree, _)| tree.commit.as_deref());
+        let environment = BuildEnvironment::new(self.application, self.source, commit);
+        let mut values = self.value_files(&environment);
+        values.extend(self.inline_values());
+        let parameters = self.parameters(&environment);
+        let is_sure = |name: &str| {
+            self.lenders.iter().any(|(own, tree)| own == name && tree.as_ref().is_ok_and(SourceTree::is_evidence))
+        };
+        let references = if self.lenders.is_empty() { Vec::new() } else { self.source.references() };
+        let has_all_values = self.shortfalls.is_empty() && references.iter().all(|(_, name, _)| is_sure(name));
+        let release = self.option("releaseName").non_empty_str().unwrap_or(Cow::Borrowed(&self.application.name));
+        if release_name(&release) != release {
+            self.note(self.option("releaseName"), SourceFault::ReleaseName(release.to_string()).at(None), None);
+        }
+        let namespace = self.option("namespace").non_empty_str().or(self.application.spec().destination().namespace());
+        HelmRequest {
+            chart: self.chart.map(|(_, folder)| folder.to_owned()).unwrap_or_default(),
+            release: release.into_owned(),
+            namespace: namespace.unwrap_or_default().into_owned(),
+            values,
+            parameters,
+            skips_crds: self.option("skipCrds").is_true(),
+            skips_tests: self.option("skipTests").is_true(),
+            skips_schema: self.option("skipSchemaValidation").is_true(),
+            has_all_values,
+            kube_version: self.option("kubeVersion").existing().map(|version| version.text().into_owned()),
+            api_versions: self.option("apiVersions").items().map(|version| version.text().into_owned()).collect(),
         }
     }
-    let mut parameters = Vec::new();
-    for parameter in helm.get("parameters").items() {
-        let [name, value, is_string] = parameter.get_each(["name", "value", "forceString"]);
-        parameters.push((name.text().into_owned(), with_environment(&value.text()), is_string.is_true()));
+
+    fn inline_values(&mut self) -> Option<Layer> {
+        let text = self.option("values");
+        if !self.option("valuesObject").is_map()
+            && let Err(error) = yaml::read_one(&SourceFile::unnamed(text.text()))
+        {
+            let fault = SourceFault::Unparsed { file: "`values`".to_owned(), message: error.message };
+            self.note(text, fault.at(None), None);
+        }
+        Some(self.source.inline_values()).filter(|values| *values != serde_json::json!({})).map(Layer::Inline)
     }
-    for parameter in helm.get("fileParameters").items() {
-        let path = reach(files, folder, "the file", &parameter.get("path").text())?;
-        let content = files.text(&path).map_err(RenderError::Unreadable)?;
-        parameters.push((parameter.get("name").text().into_owned(), content.text.replace('\\', "\\\\"), true));
+
+    fn parameters(&mut self, environment: &BuildEnvironment) -> Vec<(String, Parameter)> {
+        let mut parameters = Vec::new();
+        for parameter in self.option("parameters").items() {
+            let [name, value, is_text] = parameter.get_each(["name", "value", "forceString"]);
+            let value = environment.substitute(&value.text());
+            let value = if is_text.is_true() { Parameter::Text(value) } else { Parameter::Typed(value) };
+            parameters.push((name.text().into_owned(), value));
+        }
+        for parameter in self.option("fileParameters").items() {
+            let field = parameter.get("path");
+            if let Some(given) = self.place(field, environment).and_then(|place| self.read(field, &place, false)) {
+                parameters.push((parameter.get("name").text().into_owned(), Parameter::File(given)));
+            }
+        }
+        parameters
     }
-    let options = ["skipCrds", "skipTests", "kubeVersion", "apiVersions"];
-    Ok(HelmRequest {
-        chart: folder.path.clone(),
-        release: helm.get("releaseName").non_empty_str().as_deref().unwrap_or(&application.name).to_owned(),
-        namespace: namespace.to_string(),
-        value_files,
-        values: source.inline_values(),
-        parameters,
-        options: options.iter().map(|option| (*option, helm.get(option).to_json())).collect(),
-    })
+
+    /// A file that is named counts where it is first named, and not where a glob matches it.
+    fn value_files(&mut self, environment: &BuildEnvironment) -> Vec<Layer> {
+        let may_be_missing = self.option("ignoreMissingValueFiles").is_true();
+        let fields = self.option("valueFiles").items();
+        let places: Vec<_> = fields.filter_map(|field| Some((field, self.place(field, environment)?))).collect();
+        let mut layers: Vec<Layer> = Vec::new();
+        for (field, place) in &places {
+            let is_glob = self.version >= ArgoVersion::VALUE_FILE_GLOBS && place.written.contains(['*', '?', '[']);
+            let mut paths = vec![place.path.clone()];
+            if is_glob && place.path.starts_with(&place.tree.base) {
+                paths = expand_glob(&place.path, &place.tree.files).unwrap_or_default();
+                if paths.is_empty() && !may_be_missing {
+                    self.note(*field, SourceFault::NoMatch(place.written.clone()).at(None), Some(place.tree));
+                }
+                paths.sort_by(|one, other| (one.parent(), one).cmp(&(other.parent(), other)));
+                paths.retain(|path| places.iter().all(|(_, named)| named.path != *path));
+            }
+            for path in paths {
+                let place = Place { tree: place.tree, path, written: place.written.clone() };
+                let Some(given) = self.read(*field, &place, may_be_missing) else { continue };
+                if layers.iter().filter_map(Layer::file).all(|known| known.file.path != given.file.path) {
+                    layers.push(self.layer(*field, given, place.tree));
+                }
+            }
+        }
+        layers
+    }
+
+    fn layer(&mut self, field: Node<'a>, given: GivenFile, tree: &'a SourceTree) -> Layer {
+        let file = given.file.clone();
+        if let Err(error) = yaml::read_one(&file) {
+            self.note(field, SourceFault::unparsed(&file.path, &error), Some(tree));
+        }
+        let layer = Layer::of(given);
+        if matches!(layer, Layer::Encrypted(..)) {
+            self.note(field, Gap::Encrypted(file.path.clone()), None);
+        }
+        layer
+    }
+
+    /// `None` for what is not at hand.
+    fn place(&mut self, field: Node<'a>, environment: &BuildEnvironment) -> Option<Place<'a>> {
+        let text = field.text();
+        // helm-secrets names the key before a question mark, and the file after it.
+        let scheme = text.split_once("://").filter(|(scheme, _)| scheme.starts_with("secrets"));
+        let path = scheme.map_or(&*text, |(_, rest)| rest.rsplit('?').next().unwrap_or(rest));
+        let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+        let lenders = self.lenders;
+        let (tree, folder, written) = match lenders.iter().find(|(name, _)| first.strip_prefix('$') == Some(name)) {
+            Some((_, Ok(tree))) => (tree, tree.base.as_path(), environment.substitute(rest)),
+            Some((_, Err(gap))) => {
+                self.note(field, gap.clone(), None);
+                return None;
+            }
+            None if path.contains("://") => {
+                self.note(field, Gap::RemoteValues(path.to_owned()), None);
+                return None;
+            }
+            None => (self.chart?.0, self.chart?.1, environment.substitute(path)),
+        };
+        let path = match written.strip_prefix('/') {
+            Some(from_root) => absolute(&tree.base, Path::new(from_root.trim_start_matches('/'))),
+            None => absolute(folder, Path::new(&written)),
+        };
+        if scheme.is_some() && tree.files.reach_file(&path).is_err() {
+            self.note(field, Gap::RemoteValues(text.to_string()), None);
+            return None;
+        }
+        Some(Place { tree, path, written })
+    }
+
+    fn read(&mut self, field: Node<'a>, place: &Place<'a>, may_be_missing: bool) -> Option<GivenFile> {
+        let (files, written) = (&place.tree.files, place.written.clone());
+        let read = match files.reach_file(&place.path) {
+            Ok(path) => GivenFile::read(files, path),
+            Err(_) if !place.path.starts_with(&place.tree.base) => {
+                Err(SourceFault::Outside("the file", written).at(None))
+            }
+            Err(Unreachable::Outside) => Err(RenderError::Refused("the file", written)),
+            Err(Unreachable::Absent) if may_be_missing => return None,
+            Err(Unreachable::Absent) if files.is_left_out_of_clone(&place.path) => {
+                Err(RenderError::NotCheckedOut(written))
+            }
+            Err(Unreachable::Absent) => {
+                let similar = files.similar(&place.tree.base, &place.path);
+                let path = relative(&place.tree.base, &place.path);
+                Err(SourceFault::MissingFile { path, similar }.at(None))
+            }
+        };
+        read.map_err(|error| self.note(field, error, Some(place.tree))).ok()
+    }
 }

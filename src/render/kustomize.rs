@@ -6,15 +6,16 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::kustomization::{Copied, TreeCopy};
+use super::kustomize_options::KustomizeOptions;
 use super::outcome::{Notes, Rendered};
 use super::staging::StagingDir;
-use super::tool;
-use super::tool::Context;
+use super::tool::{self, Context};
 use crate::argo::json::{items, text};
-use crate::argo::{RenderError, Tool};
+use crate::argo::{RenderError, SourceFault, Tool};
 use crate::fleet::Gap;
+use crate::source_map::kustomize::Patch;
 use crate::source_map::{Source, SourceMap};
-use crate::span::SourceFile;
+use crate::span::{InputError, Location, SourceFile};
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::absolute;
 use crate::yaml;
@@ -44,11 +45,15 @@ enum Fallback {
 
 fn adapted(fields: &Map<String, Value>, fallback: Fallback) -> Value {
     let mut fields = fields.clone();
+    fields.insert("buildMetadata".to_owned(), json!(["originAnnotations"]));
     let merges = fields.remove("patchesStrategicMerge").unwrap_or_default();
-    let patches = items(&merges).iter().chain(fields.get("patches").map(items).unwrap_or_default());
-    let patches: Vec<Value> =
-        if fallback == Fallback::None { patches.cloned().collect() } else { patches.flat_map(with_targets).collect() };
-    fields.extend([("patches".to_owned(), patches.into()), ("buildMetadata".to_owned(), json!(["originAnnotations"]))]);
+    if fallback == Fallback::None {
+        let texts = items(&merges).iter().map(|merge| merge["patch"].clone());
+        fields.extend(merges.is_array().then(|| ("patchesStrategicMerge".to_owned(), texts.collect())));
+    } else {
+        let patches = items(&merges).iter().chain(fields.get("patches").map(items).unwrap_or_default());
+        fields.insert("patches".to_owned(), patches.flat_map(with_targets).collect());
+    }
     if fallback == Fallback::OrphanedReferences {
         fields.retain(|key, _| !matches!(key.as_str(), "replacements" | "vars" | "replicas"));
         for generators in fields
@@ -88,15 +93,25 @@ fn build(
         return run(Fallback::None);
     }
     match run(Fallback::OrphanedPatches) {
-        Err(RenderError::ToolFailed { .. }) => run(Fallback::OrphanedReferences),
+        Err(RenderError::Inconclusive(..)) => run(Fallback::OrphanedReferences),
         result => result,
     }
+}
+
+/// kustomize names the object that a patch did not find as `Kind.version.group/name.namespace`.
+fn failing_patch(message: &str, patches: &[Patch]) -> Option<Location> {
+    let is_named = |patch: &&Patch| {
+        let root = patch.tree.root();
+        let [kind, name] = [root.get("kind").text(), root.at("metadata.name").text()];
+        patch.target.is_none() && message.contains(&format!("{kind}.")) && message.contains(&format!("/{name}."))
+    };
+    Some(patches.iter().find(is_named)?.tree.root().at("metadata.name").location().outermost())
 }
 
 pub(super) fn render(
     context: Context<'_>,
     folder: &Path,
-    options: &Value,
+    options: &KustomizeOptions,
     notes: &mut Notes,
 ) -> Result<Rendered, RenderError> {
     let mut staging = StagingDir::new(context.files)?;
@@ -104,12 +119,13 @@ pub(super) fn render(
         context,
         staging: &mut staging,
         notes,
+        options,
         kustomizations: Vec::new(),
         patches: Vec::new(),
         resources: Vec::new(),
         open: Vec::new(),
     };
-    copy.add(folder, options)?;
+    copy.add(folder)?;
     let TreeCopy { kustomizations, patches, resources, .. } = copy;
     notes.inputs.append(&mut staging.copied);
     let generates = kustomizations.iter().any(|copied| {
@@ -119,12 +135,23 @@ pub(super) fn render(
         return Ok(None);
     }
 
-    let built = build(context, &staging, folder, &kustomizations, notes.gaps.is_empty());
-    if built.is_err() {
+    context.check_needed(&notes.inputs)?;
+    let is_whole = notes.gaps.is_empty() && notes.faults.is_empty();
+    let output = build(context, &staging, folder, &kustomizations, is_whole).map_err(|error| {
         let manifests = resources.iter().filter_map(|path| context.files.manifest(path).ok());
         notes.errors.extend(manifests.flat_map(|manifest| manifest.broken.clone()));
-    }
-    let output = tool::read_output(built?, context.files.repository.name_of(folder));
+        match (error, notes.errors.first()) {
+            (RenderError::Inconclusive(..), Some(error @ InputError { location: Some(place), .. })) if is_whole => {
+                SourceFault::unparsed(&place.file.path, error)
+            }
+            (RenderError::Inconclusive(tool, message), _) if is_whole => {
+                let place = failing_patch(&message, &patches);
+                SourceFault::ToolFailed(tool, message).at(place)
+            }
+            (error, _) => error,
+        }
+    })?;
+    let output = tool::read_output(output, context.files.repository.name_of(folder));
     notes.gaps.extend(output.broken.iter().map(|error| Gap::BadOutput(Tool::Kustomize, error.message.clone())));
 
     let origin = |resource: &Arc<crate::manifest::Resource>| {
@@ -136,7 +163,7 @@ pub(super) fn render(
     let entry = context
         .files
         .child_named(folder, &KUSTOMIZATIONS)
-        .ok_or_else(|| RenderError::NoKustomization(output.file.path.clone()))?;
+        .ok_or_else(|| SourceFault::NoKustomization(output.file.path.clone()).at(None))?;
     let entry = context.files.text(&entry).map_err(RenderError::Unreadable)?;
     Ok(Some(Arc::new(SourceMap { origins: output.resources.iter().map(origin).collect(), output, entry, patches })))
 }

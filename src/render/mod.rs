@@ -5,17 +5,20 @@
 mod chart;
 pub mod directory;
 mod helm;
+mod helm_failure;
 pub mod helm_options;
 mod kustomization;
 mod kustomize;
 mod kustomize_options;
 mod outcome;
 mod renderer;
+mod schema;
 mod staging;
 mod tool;
 pub mod values;
 
 pub use helm::{HelmRequest, helm_source};
 pub use kustomize::ORIGIN_ANNOTATION;
+pub use kustomize_options::KustomizeOptions;
 pub use outcome::Outcome;
-pub use renderer::{RenderRequest, Renderer};
+pub use renderer::{Input, RenderRequest, Renderer};

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::argo::RenderError;
-use crate::fleet::{Gap, RemoteChart};
+use crate::argo::version::{self, VersionRange};
+use crate::argo::{BuildOption, RenderError};
+use crate::fleet::{Gap, OtherVersion, RemoteChart};
 use crate::source_map::SourceMap;
-use crate::span::InputError;
-use crate::vfs::CHART;
+use crate::span::{InputError, Location};
 use crate::vfs::paths::parent;
+use crate::vfs::{CHART, Files};
 
 /// A tool's output with its sources; `None` if all that it could build was left out.
 pub type Rendered = Option<Arc<SourceMap>>;
@@ -23,6 +24,11 @@ pub struct Outcome {
 pub struct Notes {
     /// What was left out.
     pub gaps: Vec<Gap>,
+    /// Faults in the source that were passed over, so that the rest could be built.
+    pub faults: Vec<RenderError>,
+    pub assumptions: Vec<String>,
+    /// What kustomize must be allowed, and the line that needs it.
+    pub build_options: Vec<(BuildOption, Location)>,
     pub charts: Vec<RemoteChart>,
     /// Broken manifests among the sources.
     pub errors: Vec<InputError>,
@@ -31,6 +37,18 @@ pub struct Notes {
 }
 
 impl Notes {
+    /// Helm takes a vendored chart whatever its version. One that Git ignores, Argo CD downloads for itself.
+    pub(super) fn compare_versions(&mut self, files: &Files, chart: &Path, name: &str, found: &str, wanted: &str) {
+        let range = VersionRange::parse(wanted).zip(version::parse(found));
+        if range.is_some_and(|(range, found)| !range.fits(&found)) {
+            let other = OtherVersion { name: name.to_owned(), found: found.to_owned(), wanted: wanted.to_owned() };
+            match files.reach(chart).is_ok_and(|(path, kind)| files.is_ignored(&path, kind)) {
+                true => self.gaps.push(Gap::OtherVersion(other)),
+                false => self.assumptions.push(other.to_string()),
+            }
+        }
+    }
+
     /// A new file counts if it stands beside one that was read, or anywhere in a chart.
     pub fn depends_on(&self, path: &Path) -> bool {
         let folder = parent(path);

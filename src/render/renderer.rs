@@ -5,26 +5,33 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
 use super::helm::{self, HelmRequest};
 use super::kustomize;
+use super::kustomize_options::KustomizeOptions;
 use super::outcome::{Notes, Outcome};
 use super::tool::{Context, Tools};
 use crate::argo::RenderError;
 use crate::config::Settings;
 use crate::fleet::ContextObjects;
 use crate::manifest::Kind;
+use crate::sources::Sources;
 use crate::vfs::{Files, lock};
 
 #[derive(Debug)]
 pub enum RenderRequest {
-    /// With the `kustomize` options of an Application.
-    Kustomize {
-        folder: PathBuf,
-        options: Value,
-    },
+    Kustomize { folder: PathBuf, options: Box<KustomizeOptions> },
     Helm(HelmRequest),
+}
+
+/// What a request is rendered from.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub files: &'a Files,
+    pub settings: &'a Settings,
+    pub sources: &'a Sources<'a>,
+    /// Otherwise the tool is run only if the objects may matter to other applications.
+    pub is_wanted: bool,
 }
 
 #[derive(Default)]
@@ -38,8 +45,9 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn render(&self, files: &Files, settings: &Settings, request: &RenderRequest) -> Arc<Outcome> {
-        let key = format!("{request:?}");
+    pub fn render(&self, input: Input<'_>, request: &RenderRequest) -> Arc<Outcome> {
+        let Input { files, settings, sources, is_wanted } = input;
+        let key = format!("{:?} {request:?}", files.pinned_to());
         if let Some(outcome) = lock(&self.done).get(&key) {
             return Arc::clone(outcome);
         }
@@ -51,13 +59,17 @@ impl Renderer {
             return Arc::new(Outcome { result: Err(why), notes });
         }
         let api_versions = lock(&self.api_versions).clone();
-        let context = Context { files, settings, tools: &self.tools, api_versions: &api_versions };
+        let context = Context { files, settings, sources, is_wanted, tools: &self.tools, api_versions: &api_versions };
         let result = match request {
             RenderRequest::Kustomize { folder, options } => kustomize::render(context, folder, options, &mut notes),
             RenderRequest::Helm(request) => helm::render(context, request, &mut notes).map(Some),
         };
         notes.gaps.dedup();
-        Arc::clone(lock(&self.done).entry(key).or_insert_with(|| Arc::new(Outcome { result, notes })))
+        let outcome = Arc::new(Outcome { result, notes });
+        if matches!(outcome.result, Err(RenderError::NotNeeded)) {
+            return outcome;
+        }
+        Arc::clone(lock(&self.done).entry(key).or_insert(outcome))
     }
 
     /// Charts may ask which APIs the cluster serves; the CRDs that it is said to have tell.

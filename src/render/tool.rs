@@ -13,12 +13,16 @@ use super::staging::StagingDir;
 use crate::argo::{Limit, RenderError, Tool};
 use crate::config::Settings;
 use crate::manifest::ManifestFile;
+use crate::sources::Sources;
 use crate::span::{Origin, SourceFile};
 use crate::vfs::temporary::Process;
 use crate::vfs::{Files, io_message, program_on_path, read_limited};
 use crate::{limits, text};
 
 const POLL: Duration = Duration::from_millis(100);
+/// Parts of the names of kinds that define applications, or that say what a cluster has.
+const SHARED_KINDS: [&str; 8] =
+    ["Application", "AppProject", "ArgoCD", "CustomResourceDefinition", "Class", "APIService", "Pool", "Subscription"];
 
 pub(super) struct Program {
     pub tool: Tool,
@@ -64,12 +68,33 @@ impl Tools {
 pub(super) struct Context<'a> {
     pub files: &'a Files,
     pub settings: &'a Settings,
+    pub sources: &'a Sources<'a>,
+    pub is_wanted: bool,
     pub tools: &'a Tools,
     /// Those of the CRDs that the cluster is said to have.
     pub api_versions: &'a [String],
 }
 
 impl Context<'_> {
+    /// For a part of a larger render, which has been judged as a whole or will be.
+    pub fn for_any_use(self) -> Self {
+        Self { is_wanted: true, ..self }
+    }
+
+    /// An application that was not asked for is rendered only if its files show that others may depend on it.
+    pub fn check_needed(self, inputs: &[PathBuf]) -> Result<(), RenderError> {
+        let is_shared = |line: &str| {
+            let kind =
+                line.trim_start_matches([' ', '-']).strip_prefix("kind:").map(|kind| kind.trim_matches([' ', '"']));
+            line.contains("argocd-cm") || kind.is_some_and(|kind| SHARED_KINDS.iter().any(|part| kind.contains(part)))
+        };
+        let may_matter = |path: &PathBuf| {
+            path.extension().is_some_and(|extension| extension == "tgz")
+                || self.files.text(path).is_ok_and(|file| file.text.lines().any(is_shared))
+        };
+        if self.is_wanted || inputs.iter().any(may_matter) { Ok(()) } else { Err(RenderError::NotNeeded) }
+    }
+
     /// Whether helm has `--skip-schema-validation`, as it does from 3.16.
     pub fn helm_skips_schemas(self, staging: &StagingDir<'_>) -> bool {
         let help = || self.run(staging, self.tools.helm()?, &["template".to_owned(), "--help".to_owned()]);
@@ -77,7 +102,7 @@ impl Context<'_> {
         *self.tools.helm_skips_schemas.get_or_init(|| help().is_ok_and(has_flag))
     }
 
-    /// Gives its standard output.
+    /// Gives its standard output. The caller judges whether a failure is the source's fault.
     pub fn run(
         self,
         staging: &StagingDir<'_>,
@@ -152,5 +177,5 @@ fn failure(staging: &StagingDir<'_>, tool: Tool, said: &str) -> RenderError {
     let error = said.split_once("Error: ").or(said.split_once("error: ")).map_or(said, |(_, error)| error);
     let message = staging.without_paths(error.split("\n\nUse --debug").next().unwrap_or(error));
     let message = text::shortened(&message.split_whitespace().collect::<Vec<_>>().join(" "), 600).into_owned();
-    RenderError::ToolFailed { tool, message }
+    RenderError::Inconclusive(tool, message)
 }

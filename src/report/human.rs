@@ -94,11 +94,13 @@ fn closing(analysis: &Analysis, causes: &[FindingGroup<'_>], style: Style) -> St
     let counts = summary::counts(causes.iter().map(|cause| cause.lead.severity))
         .into_iter()
         .map(|(severity, words)| style.severity(severity, &words));
+    let extent = summary::extent(analysis);
     let verdict = match errors.into_iter().chain(counts).collect::<Vec<_>>() {
-        none if none.is_empty() => style.good("No findings"),
+        none if none.is_empty() && extent.is_empty() => style.good("No findings"),
+        none if none.is_empty() => "No findings".to_owned(),
         some => format!("Found {}", some.join(", ")),
     };
-    text += &format!("{verdict}{}.\n", summary::asides(analysis, causes.len()));
+    text += &format!("{verdict}{}{extent}.\n", summary::asides(analysis, causes.len()));
     if let Some(cause) = causes.first() {
         text += &format!("{}\n", style.dim(&format!("For more: synclint explain {}", cause.lead.rule)));
     }

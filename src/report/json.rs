@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::analyze::Analysis;
 use crate::catalog::Severity;
 use crate::finding::Finding;
+use crate::fleet::Deployment;
 use crate::manifest::ResourceName;
 use crate::span::Location;
 use crate::triage::baseline::BaselineEntry;
@@ -81,6 +82,9 @@ pub(super) struct WireCoverage<'a> {
     application: &'a str,
     state: &'a str,
     reason: Option<String>,
+    /// Only where no Application does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deployed: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -166,6 +170,7 @@ pub(super) fn coverage(analysis: &Analysis) -> Vec<WireCoverage<'_>> {
             application: &application.name,
             state: application.coverage.name(),
             reason: reason(&application.reasons()),
+            deployed: (application.deployment != Deployment::ByArgoCd).then_some(false),
         })
         .collect()
 }

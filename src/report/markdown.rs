@@ -101,9 +101,10 @@ pub fn render(analysis: &Analysis) -> String {
     let (coverage, mut assumptions) = summary::coverage(analysis);
     assumptions.extend(summary::notices(analysis));
     format!(
-        "## synclint: {}{}\n\n{}{}---\n\n{} {coverage}\n\n{}",
+        "## synclint: {}{}{}\n\n{}{}---\n\n{} {coverage}\n\n{}",
         if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") },
         summary::asides(analysis, causes.len()),
+        summary::extent(analysis),
         fitted(errors, ROOM_FOR_PROBLEMS),
         fitted(causes.iter().map(entry), ROOM_FOR_FINDINGS),
         prose(&summary::checked(analysis)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analyze::{Analysis, ApplicationSummary};
+use crate::analyze::{Analysis, ApplicationSummary, Share};
 use crate::catalog::Severity;
 use crate::fleet::{Coverage, Gap, Grouping};
 use crate::text::{self, count};
@@ -69,11 +69,14 @@ fn by_reason(applications: &[ApplicationSummary]) -> Vec<(String, Sharing<'_>)> 
 
 /// A line of counts, and then one for each reason.
 pub fn coverage(analysis: &Analysis) -> (String, Vec<String>) {
-    let with =
-        |state: Coverage| analysis.applications.iter().filter(|application| application.coverage == state).count();
-    let line = match (with(Coverage::Full), with(Coverage::Partial), with(Coverage::None)) {
-        (full, 0, 0) => format!("Coverage: {full} in full."),
-        (full, partial, none) => format!("Coverage: {full} in full, {partial} in part, {none} not at all."),
+    let Share { full, partial, all } = analysis.share();
+    let mut line = match all - full - partial {
+        0 if partial == 0 => format!("Coverage: {full} in full"),
+        none => format!("Coverage: {full} in full, {partial} in part, {none} not at all"),
+    };
+    line += &match analysis.applications.len() - all {
+        0 => ".".to_owned(),
+        others => format!(", besides {others} that no Application deploys."),
     };
     let by_reason = by_reason(&analysis.applications);
     let describe = |(reason, sharing): &(String, Sharing<'_>)| match &sharing[..] {
@@ -114,6 +117,17 @@ pub fn counts(severities: impl Iterator<Item = Severity> + Clone) -> Vec<(Severi
         .filter(|severity| number(*severity) > 0)
         .map(|severity| (severity, count(number(severity), severity.name())))
         .collect()
+}
+
+/// ", with 3 of 31 applications checked in full", unless all were.
+pub fn extent(analysis: &Analysis) -> String {
+    let Share { full, all, .. } = analysis.share();
+    let others = analysis.applications.iter().filter(|application| application.coverage != Coverage::Full).count();
+    match others {
+        0 => String::new(),
+        _ if full == all => format!(", but {} could not be read in full", count(others, "folder")),
+        _ => format!(", with {full} of {} checked in full", count(all, "application")),
+    }
 }
 
 /// What the counts leave out, in brackets.

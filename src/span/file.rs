@@ -22,6 +22,8 @@ pub enum Origin {
     File(PathBuf),
     /// A file outside the repository, named by settings that were merely found. Its text is never shown or fixed.
     Withheld(PathBuf),
+    /// A file at a revision that an Application is pinned to. It cannot be edited.
+    Pinned(PathBuf),
     /// Standard input, or text that was made in memory.
     Stream,
     /// A renderer's output. Its line numbers mean nothing to the user.
@@ -91,7 +93,7 @@ impl SourceFile {
     /// The absolute path, with forward slashes, that patterns in the settings are matched with.
     pub fn full_path(&self) -> String {
         match &self.origin {
-            Origin::File(path) | Origin::Withheld(path) => slashed(path),
+            Origin::File(path) | Origin::Withheld(path) | Origin::Pinned(path) => slashed(path),
             _ => self.path.clone(),
         }
     }

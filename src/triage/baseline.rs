@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::former_names::FormerNames;
 use crate::catalog::Severity;
 use crate::config::read_validated;
 use crate::finding::Finding;
@@ -116,5 +117,27 @@ impl Baseline {
             open.into_values().flatten().filter(|_| !self.is_withheld).cloned().collect();
         stale.sort();
         (new, known, stale)
+    }
+
+    /// Takes out the new findings that it holds under a former name. One folder may have become several applications,
+    /// so an entry serves any number of them.
+    pub(super) fn take_renamed(
+        &self,
+        new: &mut Vec<Finding>,
+        stale: &mut Vec<BaselineEntry>,
+        former_names: &FormerNames<'_>,
+    ) -> Vec<Finding> {
+        let entries: FxHashMap<&str, &BaselineEntry> =
+            self.findings.iter().map(|entry| (&*entry.fingerprint, entry)).collect();
+        let mut used = FxHashSet::default();
+        let is_known = |finding: &mut Finding| {
+            let former = former_names.as_it_was(finding);
+            let entry = former.iter().find_map(|former| entries.get(former.fingerprint().as_str()));
+            used.extend(entry.map(|entry| &entry.fingerprint));
+            entry.is_some_and(|entry| finding.severity <= entry.severity())
+        };
+        let known = new.extract_if(.., is_known).collect();
+        stale.retain(|entry| !used.contains(&entry.fingerprint));
+        known
     }
 }

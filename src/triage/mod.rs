@@ -1,6 +1,7 @@
 //! Which findings are reported, how severely, and in what order.
 
 pub mod baseline;
+mod former_names;
 mod index;
 pub mod suppression;
 
@@ -8,6 +9,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 use self::baseline::{Baseline, BaselineEntry};
+pub use self::former_names::FormerNames;
 use self::index::Index;
 use self::suppression::{Scope, Suppression};
 use crate::catalog::Severity;
@@ -48,14 +50,25 @@ pub struct Triage<'a> {
 }
 
 impl Triage<'_> {
-    pub fn run(&self, found: impl Iterator<Item = RawFinding>, mut suppressions: Vec<Suppression>) -> Triaged {
+    pub fn run(
+        &self,
+        found: impl Iterator<Item = RawFinding>,
+        mut suppressions: Vec<Suppression>,
+        former_names: &FormerNames<'_>,
+    ) -> Triaged {
         suppressions.extend(self.settings.suppressions.iter().filter_map(Suppression::from_settings));
         let index = Index::of(suppressions.iter().filter(|suppression| !suppression.has_expired(self.today)));
 
+        let names_applications = self.settings.suppressions.iter().any(|entry| entry.application.is_some());
         let mut triaged = Triaged::default();
         let (mut findings, mut used) = (Vec::new(), FxHashSet::default());
         for raw in found {
-            let covering = index.covering(&raw);
+            let mut covering = index.covering(&raw);
+            if names_applications {
+                for finding in former_names.as_it_was(&raw.finding) {
+                    covering.extend(index.covering(&RawFinding { finding, ..raw.clone() }));
+                }
+            }
             match covering.is_empty() {
                 true => findings.push(raw.finding),
                 false => triaged.suppressed += usize::from(self.settings.reports(raw.finding.rule)),
@@ -85,6 +98,7 @@ impl Triage<'_> {
         sort(&mut findings);
         if let Some(baseline) = self.baseline {
             (findings, triaged.known, triaged.stale) = baseline.partition(findings);
+            triaged.known.extend(baseline.take_renamed(&mut findings, &mut triaged.stale, former_names));
         }
         let least = self.settings.min_severity.unwrap_or_default();
         let is_wanted = |rule: &str, severity: Severity| self.settings.reports(rule) && least.shows(severity);

@@ -9,11 +9,12 @@ use rustc_hash::FxHashMap;
 use super::disk::{self, FileType, read_file, unreadable};
 use super::ignores::Ignores;
 use super::links::NamedBy;
-use super::paths::{absolute, parent};
+use super::paths::{absolute, file_name, parent, relative};
 use super::repository::{Repository, is_inside};
-use super::{Revision, lock};
+use super::{Revision, git, lock};
 use crate::manifest::ManifestFile;
 use crate::span::{InputError, Origin, SourceFile};
+use crate::text;
 
 type Entries = Arc<[(PathBuf, FileType)]>;
 type Cache<T> = Mutex<FxHashMap<PathBuf, Result<Arc<T>, InputError>>>;
@@ -30,6 +31,8 @@ pub struct Files {
     revision: Option<Arc<Revision>>,
     /// What is at or below these paths comes from the work tree all the same.
     untracked: Vec<PathBuf>,
+    /// The name of the revision, if Applications are pinned to it.
+    pinned: Option<String>,
     ignores: Ignores,
     texts: Cache<SourceFile>,
     manifests: Cache<ManifestFile>,
@@ -56,6 +59,7 @@ impl Files {
             repository,
             revision: None,
             untracked: Vec::new(),
+            pinned: None,
             ignores: Ignores::default(),
             texts: Cache::default(),
             manifests: Cache::default(),
@@ -68,6 +72,51 @@ impl Files {
     pub fn at_revision(repository: Repository, revision: Arc<Revision>, fallbacks: Vec<PathBuf>) -> Self {
         let untracked = fallbacks.into_iter().filter(|path| revision.resolve(path).is_err()).collect();
         Self { revision: Some(revision), untracked, ..Self::in_work_tree(repository) }
+    }
+
+    /// For a tag, branch or commit that an Application names.
+    pub fn pinned(repository: Repository, revision: Arc<Revision>, name: &str) -> Self {
+        Self { pinned: Some(name.to_owned()), ..Self::at_revision(repository, revision, Vec::new()) }
+    }
+
+    pub fn pinned_to(&self) -> Option<&str> {
+        self.pinned.as_deref()
+    }
+
+    /// Whether a partial clone lacked a file that was asked for.
+    pub fn is_incomplete(&self) -> bool {
+        self.revision.as_ref().is_some_and(|revision| revision.check_complete().is_err())
+    }
+
+    /// Whether a path that is absent or empty here may be there for Argo CD: it is in a submodule that is not
+    /// checked out, or a sparse or partial clone leaves it out.
+    pub fn is_left_out_of_clone(&self, path: &Path) -> bool {
+        let root = &self.repository.root;
+        let path = absolute(root, path);
+        let nearest = path.ancestors().find_map(|folder| self.reach_folder(folder).ok());
+        let is_in_submodule = nearest.is_some_and(|folder| self.children(&folder).is_empty())
+            && self.child_named(root, &[".gitmodules"]).is_some();
+        is_in_submodule || (self.revision.is_none() && self.repository.is_git && git::lacks_content(root, &path))
+    }
+
+    /// The path, from `from`, of an entry beside a missing one, whose name is nearly the same.
+    pub fn similar(&self, from: &Path, missing: &Path) -> Option<String> {
+        let missing = absolute(from, missing);
+        let first = missing.ancestors().find(|path| self.reach_folder(parent(path)).is_ok())?;
+        let (children, name) = (self.children(parent(first)), file_name(first));
+        let near = text::nearest(name, children.iter().map(|(path, _)| file_name(path)), (name.len() / 4).max(1))?;
+        let meant = parent(first).join(near).join(missing.strip_prefix(first).ok()?);
+        let meant: PathBuf = meant.components().collect();
+        (near != name && self.reach(&meant).is_ok()).then(|| relative(from, &meant))
+    }
+
+    /// A pinned file is named as Git names it, unless the work tree has the same lines to point at.
+    fn of_revision(&self, path: &Path, name: String, bytes: Vec<u8>) -> Arc<SourceFile> {
+        let Some(revision) = &self.pinned else { return SourceFile::decode(name, bytes, Origin::File(path.into())) };
+        let is_inside = disk::resolve(path).is_ok_and(|(real, _)| is_inside(&self.repository.root, &real));
+        let is_unchanged = is_inside && disk::read_regular(path).is_ok_and(|now| now == bytes);
+        let name = if is_unchanged { name } else { format!("{revision}:{name}") };
+        SourceFile::decode(name, bytes, Origin::Pinned(path.to_owned()))
     }
 
     fn revision_with(&self, path: &Path) -> Option<&Revision> {
@@ -106,7 +155,7 @@ impl Files {
                 (Some(file), _) => Ok(file),
                 (None, None) => read_file(path, name),
                 (None, Some(revision)) => match revision.read(path) {
-                    Ok(bytes) => Ok(SourceFile::decode(name, bytes, Origin::File(path.to_owned()))),
+                    Ok(bytes) => Ok(self.of_revision(path, name, bytes)),
                     Err(error) => Err(unreadable(&name, &error)),
                 },
             }
@@ -174,6 +223,7 @@ impl Files {
             repository: self.repository.clone(),
             revision: self.revision.clone(),
             untracked: self.untracked.clone(),
+            pinned: self.pinned.clone(),
             ignores: Ignores::default(),
             texts: lock(&self.texts).clone().into(),
             manifests: lock(&self.manifests).clone().into(),

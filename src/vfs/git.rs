@@ -50,3 +50,43 @@ pub(super) fn tracked(root: &Path, below: &Path) -> Option<Vec<PathBuf>> {
     let listed = run(root, &["ls-files".as_ref(), "-z".as_ref(), "--".as_ref(), below.as_os_str()]).ok()?;
     Some(listed.split_terminator('\0').map(|path| root.join(path)).collect())
 }
+
+/// Whether the index has a file at or below a path, which is not checked out or whose content the clone lacks.
+pub(super) fn lacks_content(root: &Path, path: &Path) -> bool {
+    let arguments = ["ls-files".as_ref(), "-t".as_ref(), "--stage".as_ref(), "--".as_ref(), path.as_os_str()];
+    match run(root, &arguments).unwrap_or_default().split(' ').collect::<Vec<_>>()[..] {
+        ["S", ..] => true,
+        [_, _, object, ..] => run(root, &["cat-file", "-e", object]).is_err(),
+        _ => false,
+    }
+}
+
+pub struct Reference {
+    /// In full, as `refs/heads/main`.
+    pub name: String,
+    /// What a symbolic one points at; else empty.
+    pub target: String,
+    pub commit: String,
+}
+
+/// The branches and tags. There are none if Git cannot be asked.
+pub fn references(root: &Path) -> Vec<Reference> {
+    let format = "--format=%(refname):%(symref):%(objectname):%(*objectname)";
+    let listed = run(root, &["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]).unwrap_or_default();
+    let reference = |line: &str| {
+        let [name, target, object, tagged] = line.split(':').collect::<Vec<_>>()[..] else { return None };
+        let commit = if tagged.is_empty() { object } else { tagged };
+        Some(Reference { name: name.into(), target: target.into(), commit: commit.into() })
+    };
+    listed.lines().filter_map(reference).collect()
+}
+
+/// The branch that is checked out, even if it has no commit yet.
+pub fn current_branch(root: &Path) -> Option<String> {
+    Some(run(root, &["symbolic-ref", "--quiet", "HEAD"]).ok()?.trim().strip_prefix("refs/heads/")?.to_owned())
+}
+
+pub fn commit(root: &Path, name: &str) -> Option<String> {
+    let commit = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]);
+    Some(commit.ok()?.trim().to_owned())
+}

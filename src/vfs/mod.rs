@@ -21,7 +21,7 @@ pub use files::{Files, Unreachable};
 pub use links::{NamedBy, refuse_committed_link};
 pub use repository::{Repository, git_root};
 pub use revision::Revision;
-pub use walk::{CHART, FileList, InputFile, KUSTOMIZATIONS, has_manifest_extension, is_glob};
+pub use walk::{CHART, FileList, InputFile, KUSTOMIZATIONS, expand_glob, has_manifest_extension, is_glob};
 pub use write::{OutputFile, write_atomically, write_new};
 
 /// The data behind these locks is whole at every moment, so a panic elsewhere does not spoil it.

@@ -67,12 +67,12 @@ pub struct Revision {
 
 fn commit_named(root: &Path, name: &str) -> Result<String, String> {
     let is_shallow = git::run(root, &["rev-parse", "--is-shallow-repository"])?.trim() == "true";
-    match git::run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]) {
-        Ok(commit) => Ok(commit.trim().to_owned()),
-        Err(_) if is_shallow => Err("this shallow clone does not have it. Run `git fetch --unshallow`, \
+    match git::commit(root, name) {
+        Some(commit) => Ok(commit),
+        None if is_shallow => Err("this shallow clone does not have it. Run `git fetch --unshallow`, \
              or check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
             .to_owned()),
-        Err(_) => Err("Git knows no such revision. Check its name, or run `git fetch`; \
+        None => Err("Git knows no such revision. Check its name, or run `git fetch`; \
              a remote branch is named like `origin/main`"
             .to_owned()),
     }

@@ -51,7 +51,7 @@ pub fn is_glob(path: &Path, files: &Files) -> bool {
 }
 
 /// `**` stands for any folders, and follows no link.
-fn expand_glob(glob: &Path, files: &Files) -> Result<Vec<PathBuf>, glob::PatternError> {
+pub fn expand_glob(glob: &Path, files: &Files) -> Result<Vec<PathBuf>, glob::PatternError> {
     // The folder that we are in may have brackets in its own name.
     let literal = glob.ancestors().find(|folder| files.resolve(folder).is_ok()).unwrap_or(glob);
     let mut matches = vec![literal.to_owned()];

@@ -1,5 +1,6 @@
 //! Finds the settings, and wires the files, the sources and the renderer to discovery.
 
+pub mod changes;
 pub mod checks_folder;
 mod project;
 pub mod scripts;
@@ -9,9 +10,10 @@ pub use project::Project;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::argo::RenderError;
 use crate::config::ClusterFacts;
 use crate::discover::{Progress, Scope, discover};
-use crate::fleet::{ContextObjects, Fleet};
+use crate::fleet::{ContextObjects, Fleet, Gap};
 use crate::health::customizations::mentions_checks;
 use crate::manifest::ManifestFile;
 use crate::render::Renderer;
@@ -29,12 +31,12 @@ pub fn today() -> jiff::civil::Date {
 /// What is to be checked. An editor keeps one, so that what did not change is not read again.
 pub struct Workspace {
     pub project: Project,
-    pub files: Files,
+    pub files: Arc<Files>,
     pub renderer: Renderer,
     pub listing: FileList,
     pub stdin: Option<Arc<ManifestFile>>,
     pub progress: Progress,
-    clones: Clones,
+    clones: Arc<Clones>,
 }
 
 impl Workspace {
@@ -55,24 +57,25 @@ impl Workspace {
 
     fn new(project: Project, files: Files, stdin: Option<Arc<ManifestFile>>) -> Self {
         let listing = FileList::of(&project.arguments, &files);
-        let (renderer, progress, clones) = Default::default();
-        Self { project, files, renderer, listing, stdin, progress, clones }
+        let clones = Arc::new(Clones::new(&project.repository, &project.checkouts, project.since.as_deref()));
+        let (renderer, progress) = Default::default();
+        Self { project, files: Arc::new(files), renderer, listing, stdin, progress, clones }
     }
 
     /// A copy that later changes do not reach, to be loaded on another thread.
     pub fn snapshot(&self, renderer: Renderer) -> Self {
         Self {
             project: self.project.clone(),
-            files: self.files.snapshot(),
+            files: Arc::new(self.files.snapshot()),
             renderer,
             listing: self.listing.clone(),
             stdin: None,
             progress: Progress::default(),
-            clones: self.clones.clone(),
+            clones: Arc::clone(&self.clones),
         }
     }
 
-    fn scope(&self) -> Scope<'_> {
+    fn scope<'a>(&'a self, picked: &'a [String]) -> Scope<'a> {
         let Project { arguments, settings, named_in_settings, .. } = &self.project;
         Scope {
             files: &self.files,
@@ -81,13 +84,25 @@ impl Workspace {
             stdin: self.stdin.as_ref(),
             settings,
             named_in_settings,
-            sources: Sources { files: &self.files, arguments, clones: &self.clones },
+            sources: Sources::new(&self.files, arguments, &self.clones),
+            picked,
             renderer: &self.renderer,
             progress: &self.progress,
         }
     }
 
+    /// With `--application`, the others are rendered only if they may matter to those.
     pub fn load(&self) -> Fleet {
+        let fleet = self.load_for(&self.project.picked);
+        // An application is rendered before its full name is known, so a pattern may have missed it.
+        let unneeded = Gap::Render(RenderError::NotNeeded);
+        let missed =
+            fleet.applications.iter().filter(|one| self.project.picks(&one.name) && one.gaps.contains(&unneeded));
+        let missed: Vec<String> = missed.flat_map(|application| application.all_names()).cloned().collect();
+        if missed.is_empty() { fleet } else { self.load_for(&[&self.project.picked[..], &missed].concat()) }
+    }
+
+    fn load_for(&self, picked: &[String]) -> Fleet {
         let settings = &self.project.settings;
         let mut fleet = Fleet { errors: self.listing.errors.clone(), ..Fleet::default() };
         fleet.stats.notices.clone_from(&self.listing.notices);
@@ -106,8 +121,11 @@ impl Workspace {
             fleet.given_by_cluster.push(given);
         }
 
-        discover(&self.scope(), &mut fleet);
+        discover(&self.scope(picked), &mut fleet);
         self.finish(&mut fleet);
+        if !self.project.is_partial_run() {
+            fleet.stats.notices.extend(fleet.unmatched_settings(settings));
+        }
         fleet
     }
 
@@ -173,7 +191,9 @@ impl Workspace {
             )));
             fleet.applications.truncate(limits::APPLICATIONS);
         }
+        fleet.drop_former_names_in_use();
         if fleet.errors.is_empty()
+            && fleet.applications.iter().all(|application| application.conditions.is_empty())
             && fleet
                 .applications
                 .iter()

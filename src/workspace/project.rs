@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{FILE_NAME, Settings};
 use crate::span::{InputError, slashed};
+use crate::text::wildcard_matches;
 use crate::triage::baseline::Baseline;
 use crate::vfs::paths::{self, absolute, parent};
 use crate::vfs::{CHART, KUSTOMIZATIONS, NamedBy, Repository, git_root, refuse_committed_link};
@@ -17,6 +18,12 @@ pub struct Project {
     pub settings_path: Option<PathBuf>,
     /// How far the paths in the settings are trusted.
     pub named_in_settings: NamedBy,
+    /// The addresses that `--repository` gives a folder for.
+    pub checkouts: Vec<(String, PathBuf)>,
+    /// The patterns of `--application`.
+    pub picked: Vec<String>,
+    /// The revision that `--since` names.
+    pub since: Option<String>,
 }
 
 /// Links on the way are resolved, but not the name of a file: it may stand for a pipe.
@@ -70,13 +77,26 @@ impl Project {
             settings.anchor_paths(&slashed(parent(path)));
             repository.exclude(parent(path), &settings.exclude)?;
         }
-        Ok(Self { repository, arguments, settings, settings_path, named_in_settings })
+        let (checkouts, picked, since) = Default::default();
+        Ok(Self { repository, arguments, settings, settings_path, named_in_settings, checkouts, picked, since })
+    }
+
+    pub fn add_checkout(&mut self, url: &str, folder: &Path) -> Result<(), InputError> {
+        match real_path(&self.repository.cwd, folder)? {
+            real if real.is_dir() => self.checkouts.push((url.to_owned(), real)),
+            _ => return Err(InputError::new(format!("`--repository` names {}, which is no folder", folder.display()))),
+        }
+        Ok(())
+    }
+
+    pub fn picks(&self, application: &str) -> bool {
+        self.picked.is_empty() || self.picked.iter().any(|pattern| wildcard_matches(pattern, application))
     }
 
     /// Whether the paths leave out some of what the settings and the baseline are about.
     pub fn is_partial_run(&self) -> bool {
         let whole = self.settings_path.as_deref().map_or(&*self.repository.root, parent);
-        !self.arguments.iter().any(|argument| whole.starts_with(argument))
+        !self.picked.is_empty() || !self.arguments.iter().any(|argument| whole.starts_with(argument))
     }
 
     /// The baseline that the settings name.

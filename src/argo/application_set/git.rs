@@ -43,8 +43,8 @@ pub(super) fn elements(inputs: &dyn Inputs, body: Field<'_>, templates: &Templat
         (true, false) => &[Globbing::Files, Globbing::NewFiles],
     };
     let url = body.get("repoURL").text();
-    let checkouts = inputs.checkouts(url, body.get("revision").text()).map_err(Failure::Unknown)?;
-    for (checkout, globbing) in checkouts.iter().flat_map(|checkout| ways.iter().map(move |way| (&**checkout, *way))) {
+    let checkout = &*inputs.checkout(url, body.get("revision").text()).map_err(Failure::Unknown)?;
+    for &globbing in ways {
         let search = Search { checkout, globbing, budget: templates.budget };
         let included = matching(&search, rules, false)?;
         if included.is_empty() {
@@ -65,7 +65,7 @@ pub(super) fn elements(inputs: &dyn Inputs, body: Field<'_>, templates: &Templat
         }
         return Ok(Found { elements, if_none: None });
     }
-    let if_none = if checkouts.first().is_some_and(|checkout| checkout.is_certain()) {
+    let if_none = if checkout.is_certain() {
         let included = rules.items().filter(|rule| rule.json["exclude"] != true).map(|rule| rule.get("path"));
         let included: Vec<_> = included.collect();
         let patterns = text::list(included.iter().map(|path| format!("`{}`", text::shortened(path.text(), 100))), 3);

@@ -7,8 +7,8 @@ use crate::config::Settings;
 use crate::span::{InputError, SourceFile};
 
 pub trait Inputs {
-    /// What a git generator's `repoURL` and `revision` may stand for, the likeliest first; or why it is not at hand.
-    fn checkouts(&self, repo_url: &str, revision: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String>;
+    /// What a git generator's `repoURL` and `revision` stand for; or why it is not at hand.
+    fn checkout(&self, repo_url: &str, revision: &str) -> Result<Box<dyn Checkout + '_>, String>;
 
     fn clusters(&self) -> &Clusters;
 

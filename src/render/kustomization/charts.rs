@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Current, TreeCopy};
-use crate::argo::RenderError;
-use crate::argo::json::{items, merge, text};
+use crate::argo::json::{items, text, text_of};
+use crate::argo::{BuildOption, RenderError};
 use crate::fleet::{Gap, RemoteChart};
 use crate::render::helm::{self, HelmRequest};
-use crate::render::values;
+use crate::render::values::{self, GivenFile, Layer};
 use crate::vfs::CHART;
-use crate::vfs::Unreachable;
 
 impl TreeCopy<'_, '_> {
     /// kustomize is never let run helm. A local chart is rendered here and put in as a resource.
@@ -21,44 +20,23 @@ impl TreeCopy<'_, '_> {
         entry: &Value,
         globals: &Value,
     ) -> Result<Option<Value>, RenderError> {
-        let (context, name) = (self.context, text(&entry["name"]));
-        let local = |path: PathBuf| context.files.reach_folder(&path).ok();
-        let files = std::iter::once(&entry["valuesFile"])
-            .chain(items(&entry["additionalValuesFiles"]))
-            .filter_map(Value::as_str);
-        let (mut value_files, mut unread) = (Vec::new(), Vec::new());
-        for file in files {
-            match context.files.reach_file(&current.folder.join(file)) {
-                Ok(path) => value_files.push(path),
-                Err(Unreachable::Outside) => unread.push(Gap::Outside(file.to_owned())),
-                _ => unread.push(RenderError::MissingFile("the values file", file.to_owned()).into()),
-            }
-        }
-        self.notes.inputs.extend_from_slice(&value_files);
+        let (files, name) = (self.context.files, text(&entry["name"]));
+        let root = current.tree.root();
+        let location =
+            root.select("helmCharts[].name").into_iter().find(|node| node.is(name)).unwrap_or(root).location();
+        self.notes.build_options.push((BuildOption::EnableHelm, location.clone()));
+        let layers = self.layers(current, entry)?;
         let home = current.folder.join(globals["chartHome"].as_str().unwrap_or("charts"));
-        let Some(chart) = [home.join(format!("{name}-{}", text(&entry["version"]))).join(name), home.join(name)]
-            .into_iter()
-            .filter_map(local)
-            .find(|chart| context.files.child_named(chart, &[CHART]).is_some())
-        else {
-            let mut values = json!({});
-            value_files
-                .iter()
-                .map(|path| values::read(context.files, path))
-                .chain([entry["valuesInline"].clone()])
-                .filter(Value::is_object)
-                .for_each(|layer| merge(&mut values, &layer));
-            let node = current.tree.root().select("helmCharts[].name").into_iter().find(|node| node.is(name));
-            self.notes.charts.push(RemoteChart {
-                name: name.to_owned(),
-                values,
-                location: node.unwrap_or(current.tree.root()).location(),
-            });
+        let places = [home.join(format!("{name}-{}", text(&entry["version"]))).join(name), home.join(name)];
+        let mut folders = places.iter().filter_map(|path| files.reach_folder(path).ok());
+        let Some(chart) = folders.find(|chart| files.child_named(chart, &[CHART]).is_some()) else {
+            self.notes.charts.push(RemoteChart { name: name.to_owned(), values: values::merged(&layers), location });
             self.notes.gaps.push(Gap::RemoteChart(name.to_owned()));
             return Ok(None);
         };
-        self.notes.gaps.append(&mut unread);
-        let source_map = helm::render(context, &request(entry, chart, value_files), self.notes)?;
+        let found = text_of(&values::read(files, &chart.join(CHART))["version"]).unwrap_or_default();
+        self.notes.compare_versions(files, &chart, name, &found, text(&entry["version"]));
+        let source_map = helm::render(self.context.for_any_use(), &self.request(entry, chart, layers), self.notes)?;
         if source_map.output.resources.is_empty() {
             return Ok(None);
         }
@@ -67,21 +45,41 @@ impl TreeCopy<'_, '_> {
         self.staging.write(&self.staging.place_of(current.folder).join(&file), &source_map.output.file.text)?;
         Ok(Some(file.into()))
     }
-}
 
-fn request(entry: &Value, chart: PathBuf, value_files: Vec<PathBuf>) -> HelmRequest {
-    HelmRequest {
-        chart,
-        release: entry["releaseName"].as_str().unwrap_or(text(&entry["name"])).to_owned(),
-        namespace: text(&entry["namespace"]).to_owned(),
-        value_files,
-        values: entry["valuesInline"].clone(),
-        parameters: Vec::new(),
-        options: json!({
-            "skipCrds": entry["includeCRDs"] != true,
-            "skipTests": entry["skipTests"],
-            "kubeVersion": entry["kubeVersion"],
-            "apiVersions": entry["apiVersions"],
-        }),
+    /// The inline values go over the first file unless `valuesMerge` says otherwise, and the other files over both.
+    fn layers(&mut self, current: &Current<'_>, entry: &Value) -> Result<Vec<Layer>, RenderError> {
+        let mut read = |written: &Value| {
+            let Some(written) = written.as_str() else { return Ok(None) };
+            let Some((path, _)) = self.reach(current, written)? else { return Ok(None) };
+            self.notes.inputs.push(path.clone());
+            GivenFile::read(self.context.files, path).map(|given| Some(Layer::of(given)))
+        };
+        let file = read(&entry["valuesFile"])?;
+        let inline = entry["valuesInline"].is_object().then(|| Layer::Inline(entry["valuesInline"].clone()));
+        let mut layers = match text(&entry["valuesMerge"]) {
+            "merge" => vec![inline, file],
+            "replace" => vec![inline.or(file)],
+            _ => vec![file, inline],
+        };
+        for written in items(&entry["additionalValuesFiles"]) {
+            layers.push(read(written)?);
+        }
+        Ok(layers.into_iter().flatten().collect())
+    }
+
+    /// What the Application says of the cluster wins over what the entry says.
+    fn request(&self, entry: &Value, chart: PathBuf, values: Vec<Layer>) -> HelmRequest {
+        let own_versions = || items(&entry["apiVersions"]).iter().filter_map(text_of);
+        HelmRequest {
+            chart,
+            release: entry["releaseName"].as_str().unwrap_or(text(&entry["name"])).to_owned(),
+            namespace: text(&entry["namespace"]).to_owned(),
+            values,
+            skips_crds: entry["includeCRDs"] != true,
+            skips_tests: entry["skipTests"] == true,
+            kube_version: self.options.kube_version.clone().or_else(|| text_of(&entry["kubeVersion"])),
+            api_versions: self.options.api_versions.iter().cloned().chain(own_versions()).collect(),
+            ..HelmRequest::default()
+        }
     }
 }

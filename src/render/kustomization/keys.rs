@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::argo::RenderError;
+use crate::argo::SourceFault;
 
 /// The keys that name no file.
 pub(super) const PLAIN_KEYS: [&str; 16] = [
@@ -44,12 +44,12 @@ pub(super) const PATH_KEYS: [&str; 17] = [
 ];
 
 /// With its keys in the case that kustomize documents. One that is not known is an error.
-pub(super) fn with_known_keys(map: &Value, known: &[&str]) -> Result<Map<String, Value>, RenderError> {
+pub(super) fn with_known_keys(map: &Value, known: &[&str]) -> Result<Map<String, Value>, SourceFault> {
     let entry = |(key, value): (&String, &Value)| {
         let known = known
             .iter()
             .find(|known| known.eq_ignore_ascii_case(key))
-            .ok_or_else(|| RenderError::UnknownKey(key.clone()))?;
+            .ok_or_else(|| SourceFault::UnknownKey(key.clone()))?;
         Ok(((*known).to_owned(), value.clone()))
     };
     map.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).map(entry).collect()

@@ -4,6 +4,7 @@
 //! key must be a known one, and every path is written anew from where it was checked to lead.
 
 mod charts;
+mod encrypted;
 mod keys;
 mod plugins;
 
@@ -14,12 +15,12 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};
 
 use self::keys::{PATH_KEYS, PLAIN_KEYS, with_known_keys};
-use super::kustomize_options::apply_options;
+use super::kustomize_options::KustomizeOptions;
 use super::outcome::Notes;
 use super::staging::StagingDir;
 use super::tool::Context;
-use crate::argo::RenderError;
 use crate::argo::json::{items, text};
+use crate::argo::{BuildOption, RenderError, SourceFault};
 use crate::fleet::{Gap, RemoteChart};
 use crate::limits;
 use crate::source_map::kustomize::{Patch, Target};
@@ -28,6 +29,8 @@ use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::{absolute, file_name, relative};
 use crate::vfs::{FileType, Unreachable};
 use crate::yaml::{self, Tree};
+
+const OLD_CHARTS: &str = "helmChartInflationGenerator";
 
 pub(super) struct Copied {
     pub folder: PathBuf,
@@ -40,6 +43,8 @@ pub(super) struct TreeCopy<'s, 'a> {
     pub context: Context<'a>,
     pub staging: &'s mut StagingDir<'a>,
     pub notes: &'s mut Notes,
+    /// An Application's, for the top kustomization.
+    pub options: &'s KustomizeOptions,
     pub kustomizations: Vec<Copied>,
     pub patches: Vec<Patch>,
     /// The manifests that are named as resources.
@@ -50,7 +55,7 @@ pub(super) struct TreeCopy<'s, 'a> {
 
 fn is_remote(path: &str) -> bool {
     path.contains("://")
-        || path.starts_with("git@")
+        || path.split('/').next().is_some_and(|first| first.contains('@'))
         || path.starts_with("git::")
         || path.contains("?ref=")
         || ["github.com", "gitlab.com", "bitbucket.org"].iter().any(|host| path.starts_with(host))
@@ -62,22 +67,44 @@ struct Current<'c> {
     tree: &'c Arc<Tree>,
 }
 
+impl Current<'_> {
+    /// Where a key, or a value that ends so, is first written.
+    fn locate(&self, text: &str) -> Option<Location> {
+        let mut found = None;
+        self.tree.root().walk(&mut |key, value| {
+            let is_value = value.text().strip_suffix(text).is_some_and(|rest| rest.is_empty() || rest.ends_with('='));
+            let node = if is_value { Some(value) } else { key.is(text).then_some(key) };
+            found = found.take().or_else(|| Some(Location::new(node?.file(), node?.range())));
+        });
+        found
+    }
+
+    fn known_keys(&self, map: &Value, known: &[&str]) -> Result<Map<String, Value>, RenderError> {
+        with_known_keys(map, known).map_err(|fault| match &fault {
+            SourceFault::UnknownKey(key) if key == OLD_CHARTS => RenderError::Unsupported(OLD_CHARTS),
+            SourceFault::UnknownKey(key) => fault.clone().at(self.locate(key)),
+            _ => fault.at(None),
+        })
+    }
+}
+
 impl TreeCopy<'_, '_> {
-    /// `options` are an Application's, for the top one.
-    pub fn add(&mut self, folder: &Path, options: &Value) -> Result<(), RenderError> {
+    pub fn add(&mut self, folder: &Path) -> Result<(), RenderError> {
         if self.open.iter().any(|open| open == folder) || self.open.len() > limits::NESTING {
-            return Err(RenderError::Cycle(self.context.files.repository.name_of(folder)));
+            return Err(SourceFault::Cycle(self.context.files.repository.name_of(folder)).at(None));
         }
         if self.kustomizations.iter().any(|copied| copied.folder == folder) {
             return Ok(());
         }
         let (path, tree) = self.read(folder)?;
-        let mut written =
-            Value::Object(with_known_keys(&tree.root().to_json(), &[&PLAIN_KEYS[..], &PATH_KEYS[..]].concat())?);
-        apply_options(&mut written, options);
+        let current = Current { folder, tree: &tree };
+        let keys = [&PLAIN_KEYS[..], &PATH_KEYS[..]].concat();
+        let mut written = Value::Object(current.known_keys(&tree.root().to_json(), &keys)?);
+        if self.open.is_empty() {
+            self.options.apply(&mut written).map_err(|fault| fault.at(None))?;
+        }
 
         self.open.push(folder.to_owned());
-        let current = Current { folder, tree: &tree };
         let mut fields: Map<String, Value> =
             PLAIN_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), written.get(key)?.clone()))).collect();
         let mut first_own_patch = 0;
@@ -85,6 +112,12 @@ impl TreeCopy<'_, '_> {
             let copied_key = if matches!(key, "bases" | "helmCharts") { "resources" } else { key };
             let mut kept = fields.get(copied_key).map(items).unwrap_or_default().to_vec();
             for (index, entry) in items(&written[key]).iter().enumerate() {
+                if key == "generators"
+                    && let Some(objects) = self.decrypted(&current, text(entry))?
+                {
+                    fields["resources"] = [items(&fields["resources"]), &objects].concat().into();
+                    continue;
+                }
                 kept.extend(self.entry(&current, key, index, entry, &written)?);
             }
             if !kept.is_empty() || copied_key == "resources" {
@@ -100,12 +133,8 @@ impl TreeCopy<'_, '_> {
             fields.insert("openapi".to_owned(), json!({"path": path}));
         }
         if tree.root().get("commonAnnotations").exists() {
-            self.patches.push(Patch {
-                tree: Arc::clone(&tree),
-                written_in: Arc::clone(&tree.file),
-                target: Some(Target::default()),
-                scope: None,
-            });
+            let (tree, written_in) = (Arc::clone(&tree), Arc::clone(&tree.file));
+            self.patches.push(Patch { tree, written_in, target: Some(Target::default()), scope: None });
         }
         self.open.pop();
         let origins = Arc::new(self.origins(folder, path, &fields));
@@ -120,12 +149,14 @@ impl TreeCopy<'_, '_> {
     fn read(&mut self, folder: &Path) -> Result<(PathBuf, Arc<Tree>), RenderError> {
         let files = self.context.files;
         let name = || files.repository.name_of(folder);
-        let path = files.child_named(folder, &KUSTOMIZATIONS).ok_or_else(|| RenderError::NoKustomization(name()))?;
-        let path = files.reach_file(&path).map_err(|_| RenderError::Outside("the kustomization in", name()))?;
+        let path =
+            files.child_named(folder, &KUSTOMIZATIONS).ok_or_else(|| SourceFault::NoKustomization(name()).at(None))?;
+        let path = files.reach_file(&path).map_err(|_| RenderError::Refused("the kustomization in", name()))?;
         self.notes.inputs.push(path.clone());
-        let tree = files.text(&path).and_then(|file| yaml::read_one(&file)).map_err(|error| {
+        let file = files.text(&path).map_err(RenderError::Unreadable)?;
+        let tree = yaml::read_one(&file).map_err(|error| {
             self.notes.errors.push(error.clone());
-            RenderError::Unparsed(error)
+            SourceFault::unparsed(&file.path, &error)
         })?;
         Ok((path, tree))
     }
@@ -172,26 +203,33 @@ impl TreeCopy<'_, '_> {
         })
     }
 
-    /// `None` with a gap for what is remote or outside.
+    /// `None` for what is remote, outside or missing, which is noted and left out.
     fn reach(&mut self, current: &Current<'_>, written: &str) -> Result<Option<(PathBuf, FileType)>, RenderError> {
         self.staging.count_entry()?;
-        match self.context.files.reach(&current.folder.join(written)) {
-            Ok(path) => return Ok(Some(path)),
+        let (files, path) = (self.context.files, current.folder.join(written));
+        let location = || current.locate(written).unwrap_or_else(|| Location::line(&current.tree.file, 1));
+        match files.reach(&path) {
+            Ok((real, kind)) => {
+                if kind == FileType::File && !real.starts_with(current.folder) {
+                    self.notes.build_options.push((BuildOption::LoadAnywhere, location()));
+                }
+                return Ok(Some((real, kind)));
+            }
             Err(_) if is_remote(written) => {
-                let location = current.tree.file.text.find(written).map_or(0..0, |start| start..start + written.len());
-                self.notes.charts.push(RemoteChart {
-                    name: written.to_owned(),
-                    values: Value::Null,
-                    location: Location::new(&current.tree.file, location),
-                });
+                if let Some(Ok(own)) = self.context.sources.own_path(files, written).map(|path| files.reach(&path)) {
+                    return Ok(Some(own));
+                }
+                self.notes.charts.push(RemoteChart { name: written.into(), values: Value::Null, location: location() });
                 self.notes.gaps.push(Gap::RemoteFile(written.to_owned()));
             }
             Err(Unreachable::Outside) => self.notes.gaps.push(Gap::Outside(written.to_owned())),
+            Err(Unreachable::Absent) if files.is_left_out_of_clone(&path) => {
+                self.notes.gaps.push(RenderError::NotCheckedOut(files.repository.name_of(&path)).into());
+            }
             Err(Unreachable::Absent) => {
-                return Err(RenderError::MissingEntry {
-                    file: current.tree.file.path.clone(),
-                    name: written.to_owned(),
-                });
+                let (file, name) = (current.tree.file.path.clone(), written.to_owned());
+                let similar = files.similar(current.folder, Path::new(written));
+                self.notes.faults.push(SourceFault::MissingEntry { file, name, similar }.at(current.locate(written)));
             }
         }
         Ok(None)
@@ -208,8 +246,17 @@ impl TreeCopy<'_, '_> {
 
     fn resource(&mut self, current: &Current<'_>, written: &str) -> Result<Option<String>, RenderError> {
         let Some((path, kind)) = self.reach(current, written)? else { return Ok(None) };
+        let files = self.context.files;
+        if kind == FileType::Folder && files.children(&path).is_empty() && files.is_left_out_of_clone(&path) {
+            self.notes.gaps.push(RenderError::NotCheckedOut(files.repository.name_of(&path)).into());
+            return Ok(None);
+        }
         if kind == FileType::Folder {
-            return self.add(&path, &Value::Null).map(|()| Some(format!("./{}", relative(current.folder, &path))));
+            return match self.add(&path) {
+                Ok(()) => Ok(Some(format!("./{}", relative(current.folder, &path)))),
+                Err(RenderError::Broken(fault, None)) => Err(fault.at(current.locate(written))),
+                Err(error) => Err(error),
+            };
         }
         self.resources.push(path.clone());
         self.copied(current, &path).map(Some)
@@ -222,7 +269,7 @@ impl TreeCopy<'_, '_> {
         entry: &Value,
         node: Option<yaml::Node<'_>>,
     ) -> Result<Option<Value>, RenderError> {
-        let mut entry = with_known_keys(entry, &["path", "patch", "target", "options"])?;
+        let mut entry = current.known_keys(entry, &["path", "patch", "target", "options"])?;
         let (file, written_in) = match entry.remove("path").filter(|path| path != "") {
             Some(path) => {
                 let Some((path, FileType::File)) = self.reach(current, text(&path))? else {
@@ -255,7 +302,7 @@ impl TreeCopy<'_, '_> {
         entry: &Value,
         known: &[&str],
     ) -> Result<Option<Value>, RenderError> {
-        let mut entry = with_known_keys(entry, known)?;
+        let mut entry = current.known_keys(entry, known)?;
         for (key, value) in
             entry.iter_mut().filter(|(key, _)| matches!(key.as_str(), "path" | "env" | "files" | "envs"))
         {
