@@ -119,6 +119,8 @@ pub enum Unknown {
     KubeVersion,
     /// By `group/Kind`.
     Schema(CompactString),
+    /// What a pattern or CEL rule of a `group/Kind` says, where it cannot be evaluated.
+    Validation(CompactString),
     /// By `Kind/name`.
     Object(CompactString),
     /// The keys of a Secret or ConfigMap, by `Kind/name`.
@@ -157,7 +159,8 @@ impl Unknown {
         Some(match self {
             Self::Object(_) | Self::Volume | Self::AddressPool => "`--context` or `--snapshot`",
             Self::KubeVersion => "`--kube-version` or `kubeVersion`",
-            Self::Crd(_) | Self::Schema(_) => "the CRD, in `--context` or `--snapshot`",
+            Self::Crd(_) => "the CRD, in `--context` or `--snapshot`",
+            Self::Schema(_) => "the CRD, in `--context`, `--snapshot` or `--schemas`",
             Self::StorageClass(Some(_)) => "`--cluster` or `storageClasses`",
             Self::StorageClass(None) => "`--cluster` or `defaultStorageClass`",
             Self::LoadBalancer => "`--cluster` or `loadBalancer`",
@@ -176,6 +179,7 @@ impl Display for Unknown {
             Self::Values => write!(out, "which values are filled in after rendering"),
             Self::KubeVersion => write!(out, "which version of Kubernetes the cluster runs"),
             Self::Schema(kind) => write!(out, "which schema the cluster has for {kind}"),
+            Self::Validation(kind) => write!(out, "whether a pattern or CEL rule of {kind} holds"),
             Self::Object(name) => write!(out, "whether the cluster has {name}"),
             Self::Keys(name) => write!(out, "which keys {name} gets"),
             Self::Crd(kind) => write!(out, "whether the cluster serves {kind}"),

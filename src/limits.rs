@@ -45,6 +45,12 @@ pub const APPLICATION_DEPTH: usize = 20;
 pub const PINNED_REVISIONS: usize = 200;
 /// What is reported of one object that the API server refuses.
 pub const OBJECTIONS: usize = 50;
+/// What holding one custom object to its schema, patterns and CEL rules may take, and how much more for each byte.
+pub const SCHEMA_STEPS: usize = 20_000;
+pub const SCHEMA_STEPS_PER_BYTE: usize = 100;
+/// Of one CEL rule. A larger one is not evaluated.
+pub const RULE_TOKENS: usize = 1000;
+pub const RULE_NESTING: usize = 40;
 /// Argo CD gives a health check as long.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 /// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.

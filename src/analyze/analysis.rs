@@ -49,6 +49,8 @@ pub struct Analysis {
     pub forecasts: Vec<Arc<Forecast>>,
     /// The declared facts of each cluster, as lines to read.
     pub assumptions: Vec<(String, Vec<String>)>,
+    /// The `group/Kind` of custom objects that were held to no schema, the commonest first.
+    pub without_schema: Vec<String>,
     pub stats: InputStats,
     pub suppressed: usize,
     /// Findings that the baseline, or the revision compared with, has too.

@@ -18,7 +18,7 @@ pub use crate::fleet::{Fleet, InputStats};
 use crate::forecast::Forecast;
 use crate::health::lua::ScriptRunner;
 use crate::limits::{self, Allowance};
-use crate::manifest::{Resource, ResourceName};
+use crate::manifest::{Kind, Resource, ResourceName};
 use crate::rules;
 use crate::source_map::Tracer;
 use crate::span::{InputError, Origin};
@@ -26,6 +26,7 @@ use crate::sync::simulate;
 use crate::target::Target;
 use crate::triage::suppression::Suppression;
 use crate::triage::{FormerNames, RawFinding, Triage};
+use compact_str::CompactString;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -40,6 +41,8 @@ struct AppResult {
     weights: Vec<usize>,
     suppressions: Vec<Result<Suppression, InputError>>,
     forecast: Option<Arc<Forecast>>,
+    /// The `group/Kind` of custom objects that were held to no schema.
+    without_schema: Vec<CompactString>,
 }
 
 impl AppResult {
@@ -132,7 +135,7 @@ impl Analyzer<'_> {
             finding,
         };
         let candidates = results.findings.into_iter().map(candidate).collect();
-        Some(AppResult { candidates, weights, suppressions, forecast })
+        Some(AppResult { candidates, weights, suppressions, forecast, without_schema: kinds_without_schema(&target) })
     }
 
     fn gather(&self, fleet: &Fleet, mut results: Vec<AppResult>, tracer: &Tracer<'_>) -> Analysis {
@@ -142,6 +145,7 @@ impl Analyzer<'_> {
             suppression.map_or_else(|error| errors.push(error), |suppression| suppressions.push(suppression));
         }
         let forecasts = results.iter_mut().filter_map(|results| results.forecast.take()).collect();
+        let without_schema = by_frequency(results.iter().flat_map(|results| &results.without_schema));
         let triaged = self.triage.run(candidates(fleet, results), suppressions, &FormerNames::of(&fleet.applications));
         Analysis {
             findings: triaged.findings,
@@ -149,6 +153,7 @@ impl Analyzer<'_> {
             applications: summaries(fleet).collect(),
             forecasts,
             assumptions: Vec::new(),
+            without_schema,
             stats: fleet.stats.clone(),
             suppressed: triaged.suppressed,
             known: triaged.known,
@@ -156,6 +161,28 @@ impl Analyzer<'_> {
             is_refused: false,
         }
     }
+}
+
+fn kinds_without_schema(target: &Target<'_>) -> Vec<CompactString> {
+    let mut seen = FxHashSet::default();
+    // Argo CD's own kinds are in every repository, and have rules of their own.
+    let custom = target.tasks.iter().filter(|task| task.is_custom && task.is_applied()).map(|task| task.resource);
+    let custom =
+        custom.filter(|object| !matches!(object.kind, Kind::Application | Kind::ApplicationSet | Kind::AppProject));
+    let kinds = custom.filter(|object| seen.insert((&object.api_version, object.kind_name())));
+    kinds
+        .filter(|object| target.cluster.definitions(object).candidates.is_empty())
+        .map(|object| object.group_kind.clone())
+        .collect()
+}
+
+/// Each once, the commonest first.
+fn by_frequency<'a>(names: impl Iterator<Item = &'a CompactString>) -> Vec<String> {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_unstable_by_key(|(name, count)| (std::cmp::Reverse(*count), *name));
+    counts.into_iter().map(|(name, _)| name.to_owned()).collect()
 }
 
 fn summaries(fleet: &Fleet) -> impl Iterator<Item = ApplicationSummary> {

@@ -2,31 +2,38 @@
 //!
 //! It knows no finding. Every check is held against a real server by `tests/api_server`.
 
+mod budget;
 mod builtin;
+mod cel;
 mod checks;
 mod custom;
+mod memo;
 mod objection;
 mod request;
 mod review;
+mod schema;
 mod served;
 mod size;
 mod values;
 
-pub use objection::{Consequence, Doubt, Expected, Fault, Hint, NotServed, Objection, Part};
+pub use custom::Definitions;
+pub use objection::{Doubt, Expected, FieldError, Hint, NotServed, Objection, Part, Response};
 pub use request::{Method, Request};
 use review::Review;
+#[allow(unused_imports)]
+pub use schema::{Definition, Schema, Stored};
 pub use served::api_versions;
 
 use crate::manifest::{Kind, Resource};
-use crate::text;
 use crate::yaml::Segment;
 
 /// The objections to an object that is not in the cluster yet, in the order of its text.
-pub fn review<'a>(resource: &'a Resource, request: &Request) -> Vec<Objection<'a>> {
+pub fn review<'a>(resource: &'a Resource, request: &Request, definitions: &Definitions<'a>) -> Vec<Objection<'a>> {
     let mut review = Review::new(resource, *request);
     if served::check(&mut review) {
         builtin::check(&mut review, builtin::type_of(resource));
         checks::metadata::check(&mut review);
+        custom::check(&mut review, definitions);
         size::check(&mut review);
     }
     if review.objections.is_empty() { Vec::new() } else { conclude(review) }
@@ -42,22 +49,20 @@ fn conclude(review: Review<'_>) -> Vec<Objection<'_>> {
     objections.retain(|objection| {
         objection.is_of_type() || mistyped.iter().all(|field| field.index() != objection.field.index())
     });
-    objections.sort_by_key(|objection| (objection.field.index(), objection.consequence));
-    objections.dedup_by(|later, earlier| {
-        let is_same = later.field.index() == earlier.field.index()
-            && match (&later.fault, &earlier.fault) {
-                (Fault::Required { name, .. }, Fault::Required { name: other, .. }) => name == other,
-                (Fault::Required { .. }, _) | (_, Fault::Required { .. }) => false,
-                _ => true,
-            };
-        earlier.uses += usize::from(is_same);
-        is_same
-    });
+    objections.sort_by_key(|objection| (objection.field.index(), objection.response));
+    let mut distinct: Vec<Objection<'_>> = Vec::new();
+    for objection in objections {
+        match distinct.iter_mut().find(|earlier| earlier.is_same_as(&objection)) {
+            // A schema may say again what is known of the kind, which is no further use of the value.
+            Some(earlier) => earlier.uses += usize::from(objection.schema.is_some() == earlier.schema.is_some()),
+            None => distinct.push(objection),
+        }
+    }
+    let mut objections = distinct;
     // SOPS leaves its own key beside the values that it encrypts, and a plugin decrypts them.
     let is_encrypted = resource.root().get("sops").is_map();
     for objection in &mut objections {
-        let is_about_value = matches!(objection.fault, Fault::WrongType(_) | Fault::Invalid(_));
-        if is_encrypted || (is_about_value && text::is_placeholder(&objection.field.text())) {
+        if is_encrypted || objection.rests_on_placeholder() {
             objection.doubt = Some(Doubt::Placeholder);
         }
         if objection.is_of_type() {
@@ -74,9 +79,10 @@ fn place_wrong_type(resource: &Resource, request: Request, objection: &mut Objec
         path.iter().map(|segment| if let Segment::Key(key) = segment { key.as_str() } else { "" }).collect();
     let is_reconciled = matches!(resource.kind, Kind::Role | Kind::RoleBinding) && request.method != Method::Replace;
     if is_reconciled || matches!(keys[..], ["metadata", "name" | "namespace" | "labels" | "annotations", ..]) {
-        objection.consequence = Consequence::RefusedInDryRun;
+        objection.response = Response::RefusedInDryRun;
     }
-    if matches!(keys[..], ["metadata", "annotations", _] | [.., "template", _, "annotations", _]) {
-        objection.fault = Fault::AnnotationType;
+    let is_on_pods = objection.schema.is_none() && matches!(keys[..], [.., "template", _, "annotations", _]);
+    if is_on_pods || matches!(keys[..], ["metadata", "annotations", _]) {
+        objection.error = FieldError::AnnotationType;
     }
 }

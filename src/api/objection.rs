@@ -11,8 +11,8 @@ use crate::yaml::{Node, Segment};
 pub struct Objection<'a> {
     /// The value at fault; for a field that is missing, the map that lacks it.
     pub field: Node<'a>,
-    pub fault: Fault<'a>,
-    pub consequence: Consequence,
+    pub error: FieldError<'a>,
+    pub response: Response,
     /// `None` if it is certain.
     pub doubt: Option<Doubt>,
     /// How many fields have this very value, through aliases, and are at fault for it.
@@ -23,7 +23,25 @@ pub struct Objection<'a> {
 
 impl Objection<'_> {
     pub fn is_of_type(&self) -> bool {
-        matches!(self.fault, Fault::WrongType(_))
+        matches!(self.error, FieldError::WrongType(_))
+    }
+
+    /// One value has one objection, but a map has one for each field that it lacks and each rule that it breaks.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.field.index() == other.field.index() && self.error.detail() == other.error.detail()
+    }
+
+    /// Whether the value, or a part of one that a rule reads, is still to be filled in by another tool.
+    pub(super) fn rests_on_placeholder(&self) -> bool {
+        let mut is_found = text::is_placeholder(&self.field.text());
+        match self.error {
+            FieldError::WrongType(_) | FieldError::Invalid(_) => {}
+            FieldError::BreaksRule { .. } => {
+                self.field.walk(&mut |_, part| is_found |= text::is_placeholder(&part.text()))
+            }
+            _ => return false,
+        }
+        is_found
     }
 
     /// The way to the field. For one that an alias brings, that is the way to its anchor.
@@ -33,7 +51,7 @@ impl Objection<'_> {
 }
 
 #[derive(Clone)]
-pub enum Fault<'a> {
+pub enum FieldError<'a> {
     WrongType(Expected),
     /// A value of the object's annotations, or of its pods', that is no string.
     AnnotationType,
@@ -55,6 +73,15 @@ pub enum Fault<'a> {
         deadline: i64,
         min_ready: i64,
     },
+    /// A CEL rule of the CRD does not hold.
+    BreaksRule {
+        source: Cow<'a, str>,
+        message: String,
+        /// Why it could not be evaluated, which the server takes for a refusal.
+        failure: Option<String>,
+    },
+    /// A pattern or rule of the schema is past what is modelled, or past the limit on steps. It is no finding.
+    Undecided,
     /// It has `generateName` or an empty name, and `kubectl apply` needs a name.
     NoName,
     UnknownField(Hint<'a>),
@@ -66,9 +93,20 @@ pub enum Fault<'a> {
     },
 }
 
-/// The order is that of a sync.
+impl FieldError<'_> {
+    /// What tells it from others that the same value can have.
+    fn detail(&self) -> Option<&str> {
+        match self {
+            Self::Required { name: detail, .. } | Self::BreaksRule { source: detail, .. } => Some(detail),
+            Self::Undecided => Some(""),
+            _ => None,
+        }
+    }
+}
+
+/// What kubectl or the server does about it. The order is that of a sync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Consequence {
+pub enum Response {
     /// Argo CD's dry run stops the sync before anything is applied.
     RefusedInDryRun,
     RefusedOnApply,
@@ -88,7 +126,6 @@ pub enum Doubt {
     /// It depends on the version of Kubernetes or on the server's flags, and no version is stated.
     KubeVersion,
     /// The CRD in sight may not be the one that the cluster has.
-    #[expect(dead_code)]
     Schema,
     /// The manifest may only patch an object that has the rest.
     Patch,
@@ -99,7 +136,6 @@ pub enum Expected {
     Boolean,
     Int32,
     Integer,
-    #[expect(dead_code)]
     Number,
     Text,
     IntegerOrText,
@@ -158,12 +194,10 @@ pub enum NotServed<'a> {
         meant: Option<(&'static str, &'static str)>,
     },
     /// The versions that the CRD does serve.
-    #[expect(dead_code)]
     ByCrd {
         served: Vec<Cow<'a, str>>,
     },
     /// The CRD serves it, and marks it as deprecated.
-    #[expect(dead_code)]
     DeprecatedByCrd,
 }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use super::objection::{Consequence, Doubt, Fault, Hint, Objection};
+use super::objection::{Doubt, FieldError, Hint, Objection, Response};
 use super::request::{Method, Request};
 use crate::knowledge::KubeVersion;
 use crate::limits;
@@ -38,20 +38,40 @@ impl<'a> Review<'a> {
     }
 
     #[cold]
-    pub fn add(&mut self, field: Node<'a>, fault: Fault<'a>, consequence: Consequence, doubt: Option<Doubt>) {
-        // Dropped fields must leave room for what is refused.
-        let room = if consequence == Consequence::Dropped { limits::OBJECTIONS / 2 } else { limits::OBJECTIONS };
-        if self.objections.len() < room {
-            self.objections.push(Objection { field, fault, consequence, doubt, uses: 1, schema: None });
+    pub fn add(&mut self, field: Node<'a>, error: FieldError<'a>, response: Response, doubt: Option<Doubt>) {
+        self.push(Objection { field, error, response, doubt, uses: 1, schema: None });
+    }
+
+    /// For what a part of a CRD or of a JSON schema objects to.
+    #[cold]
+    pub fn add_by(&mut self, part: Node<'a>, field: Node<'a>, error: FieldError<'a>, response: Response) {
+        let may_be_there = matches!(error, FieldError::Required { .. } | FieldError::BreaksRule { .. });
+        let doubt = (self.request.may_patch && may_be_there).then_some(Doubt::Patch);
+        self.push(Objection { field, error, response, doubt, uses: 1, schema: Some(part) });
+    }
+
+    fn push(&mut self, objection: Objection<'a>) {
+        if self.has_room_to_drop() || (objection.response != Response::Dropped && !self.is_full()) {
+            self.objections.push(objection);
         }
     }
 
-    pub fn refuse(&mut self, field: Node<'a>, fault: Fault<'a>) {
-        self.add(field, fault, Consequence::RefusedOnApply, None);
+    /// Dropped fields must leave room for what is refused.
+    pub fn has_room_to_drop(&self) -> bool {
+        self.objections.len() < limits::OBJECTIONS / 2
+    }
+
+    /// A field that synclint does not know may be one that a later Kubernetes has.
+    pub fn doubt_about_fields(&self) -> Option<Doubt> {
+        self.request.kube_version.is_none_or(|stated| stated > KubeVersion::NEWEST).then_some(Doubt::KubeVersion)
+    }
+
+    pub fn refuse(&mut self, field: Node<'a>, error: FieldError<'a>) {
+        self.add(field, error, Response::RefusedOnApply, None);
     }
 
     pub fn invalid(&mut self, field: Node<'a>, reason: impl Into<Cow<'static, str>>) {
-        self.refuse(field, Fault::Invalid(reason.into()));
+        self.refuse(field, FieldError::Invalid(reason.into()));
     }
 
     /// Refuses a field if it is set.
@@ -63,7 +83,7 @@ impl<'a> Review<'a> {
 
     pub fn missing(&mut self, parent: Node<'a>, name: impl Into<Cow<'a, str>>, when: &'static str) {
         let doubt = self.request.may_patch.then_some(Doubt::Patch);
-        self.add(parent, Fault::Required { name: name.into(), when }, Consequence::RefusedOnApply, doubt);
+        self.add(parent, FieldError::Required { name: name.into(), when }, Response::RefusedOnApply, doubt);
     }
 
     /// Refuses the lack of a field, which may be a path with dots.
@@ -85,7 +105,10 @@ impl<'a> Review<'a> {
     /// Refuses `field` if its key was seen before.
     pub fn unique(&mut self, seen: &mut Seen, key: impl Hash, field: Node<'a>) {
         if let Some(first) = seen.insert(key, field) {
-            self.refuse(field, Fault::Duplicate { first: self.resource.tree().node(first), only_server_side: false });
+            self.refuse(
+                field,
+                FieldError::Duplicate { first: self.resource.tree().node(first), only_server_side: false },
+            );
         }
     }
 
@@ -95,8 +118,8 @@ impl<'a> Review<'a> {
     }
 
     pub fn unknown(&mut self, key: Node<'a>, hint: Hint<'a>, doubt: Option<Doubt>) {
-        let consequence = if self.is_server_side() { Consequence::RefusedOnApply } else { Consequence::Dropped };
-        self.add(key, Fault::UnknownField(hint), consequence, doubt);
+        let response = if self.is_server_side() { Response::RefusedOnApply } else { Response::Dropped };
+        self.add(key, FieldError::UnknownField(hint), response, doubt);
     }
 
     /// Whether the stated version is older than this one.
@@ -121,14 +144,14 @@ impl<'a> Review<'a> {
     /// For what a server's flags or feature gates can allow.
     pub fn invalid_by_default(&mut self, field: Node<'a>, reason: impl Into<Cow<'static, str>>) {
         let doubt = self.request.kube_version.is_none().then_some(Doubt::KubeVersion);
-        self.add(field, Fault::Invalid(reason.into()), Consequence::RefusedOnApply, doubt);
+        self.add(field, FieldError::Invalid(reason.into()), Response::RefusedOnApply, doubt);
     }
 
     /// For what is refused in a Pod, and passes in a template.
     pub fn invalid_in_pod(&mut self, field: Node<'a>, reason: impl Into<Cow<'static, str>>) {
         let is_pod = self.resource.kind == Kind::Pod;
-        let consequence = if is_pod { Consequence::RefusedOnApply } else { Consequence::PodsRefused };
-        self.add(field, Fault::Invalid(reason.into()), consequence, None);
+        let response = if is_pod { Response::RefusedOnApply } else { Response::PodsRefused };
+        self.add(field, FieldError::Invalid(reason.into()), response, None);
     }
 }
 

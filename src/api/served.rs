@@ -1,6 +1,6 @@
 //! Which built-in kinds a version of Kubernetes serves.
 
-use super::objection::{Consequence, Doubt, Fault, NotServed};
+use super::objection::{Doubt, FieldError, NotServed, Response};
 use super::review::Review;
 use crate::knowledge::{self, KubeVersion, ServedKinds};
 use crate::manifest::group_of;
@@ -31,15 +31,15 @@ pub(super) fn check(review: &mut Review<'_>) -> bool {
     };
     let field = || resource.root().get("apiVersion");
     if let Some(since) = row.since.filter(|since| review.is_before(*since)) {
-        review.add(field(), Fault::NotServed(NotServed::NotYet { since }), Consequence::RefusedInDryRun, None);
+        review.add(field(), FieldError::NotServed(NotServed::NotYet { since }), Response::RefusedInDryRun, None);
         return false;
     }
     let Some(removed) = row.removed else { return true };
     let is_served = review.is_before(removed);
-    let consequence = if is_served { Consequence::Deprecated } else { Consequence::RefusedInDryRun };
+    let response = if is_served { Response::Deprecated } else { Response::RefusedInDryRun };
     let doubt = (stated.is_none() && removed > KubeVersion::OLDEST_SUPPORTED).then_some(Doubt::KubeVersion);
     let successor = current_version(kind, KubeVersion::NEWEST);
-    review.add(field(), Fault::NotServed(NotServed::Removed { removed, successor }), consequence, doubt);
+    review.add(field(), FieldError::NotServed(NotServed::Removed { removed, successor }), response, doubt);
     is_served
 }
 
@@ -64,13 +64,8 @@ fn is_never_served(review: &mut Review<'_>) -> bool {
     }
     let may_be_new = meant.is_none() && may_be_custom && !review.is_before(KubeVersion(1, KubeVersion::NEWEST.1 + 1));
     let field = if known == Some(kind) { "apiVersion" } else { "kind" };
-    let fault = Fault::NotServed(NotServed::Never { meant });
-    review.add(
-        resource.root().get(field),
-        fault,
-        Consequence::RefusedInDryRun,
-        may_be_new.then_some(Doubt::KubeVersion),
-    );
+    let error = FieldError::NotServed(NotServed::Never { meant });
+    review.add(resource.root().get(field), error, Response::RefusedInDryRun, may_be_new.then_some(Doubt::KubeVersion));
     true
 }
 

@@ -1,6 +1,6 @@
 //! The limits on the size of an object and of its annotations.
 
-use super::objection::{Fault, Part};
+use super::objection::{FieldError, Part};
 use super::request::Method;
 use super::review::Review;
 use crate::yaml::Node;
@@ -59,21 +59,23 @@ pub(super) fn check(review: &mut Review<'_>) {
         name => annotations += name.len() + value.text().len(),
     });
     if annotations > ANNOTATION_BYTES {
-        let fault = Fault::TooLarge { part: Part::Annotations, bytes: annotations, limit: ANNOTATION_BYTES };
-        return review.refuse(resource.annotations(), fault);
+        let error = FieldError::TooLarge { part: Part::Annotations, bytes: annotations, limit: ANNOTATION_BYTES };
+        return review.refuse(resource.annotations(), error);
     }
     let room = if keeps_copy { ANNOTATION_BYTES - annotations } else { REQUEST_BYTES };
-    let is_reported = review.objections.iter().any(|objection| matches!(objection.fault, Fault::TooLarge { .. }));
+    let is_reported = review.objections.iter().any(|objection| matches!(objection.error, FieldError::TooLarge { .. }));
     if is_reported || (!may_expand && upper_bound(written) < room) {
         return;
     }
     let size = json_size(resource.root()).saturating_sub(old_copy);
     let bytes = annotations + LAST_APPLIED.len() + size;
     if keeps_copy && bytes > ANNOTATION_BYTES {
-        review
-            .refuse(resource.name_node(), Fault::TooLarge { part: Part::LastApplied, bytes, limit: ANNOTATION_BYTES });
+        review.refuse(
+            resource.name_node(),
+            FieldError::TooLarge { part: Part::LastApplied, bytes, limit: ANNOTATION_BYTES },
+        );
     } else if size > REQUEST_BYTES {
-        let fault = Fault::TooLarge { part: Part::Request, bytes: size, limit: REQUEST_BYTES };
-        review.refuse(resource.name_node(), fault);
+        let error = FieldError::TooLarge { part: Part::Request, bytes: size, limit: REQUEST_BYTES };
+        review.refuse(resource.name_node(), error);
     }
 }

@@ -71,6 +71,9 @@ pub struct InputArgs {
     /// Like --context, but the complete list of each kind in it
     #[arg(long, value_name = "PATH", help_heading = "Cluster")]
     pub snapshot: Vec<String>,
+    /// A folder of CRDs, or of JSON schemas as kubeconform reads them
+    #[arg(long, value_name = "DIR", help_heading = "Cluster")]
+    pub schemas: Vec<String>,
     /// 2.8 to 3.6 [default: 3.6]
     #[arg(long, value_name = "X.Y", value_parser = ArgoVersion::supported, help_heading = "Cluster")]
     pub argocd_version: Option<ArgoVersion>,

@@ -51,6 +51,7 @@ impl InputArgs {
             cluster: self.cluster.clone(),
             context: self.context.clone(),
             snapshot: self.snapshot.clone(),
+            schemas: self.schemas.clone(),
             stated,
         };
         settings.argocd_version = self.argocd_version.or(settings.argocd_version);

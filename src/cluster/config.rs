@@ -6,7 +6,7 @@ use super::existing::Existing;
 use super::inventory::Inventory;
 use crate::config::{ClusterFacts, Settings};
 use crate::fact::Provenance;
-use crate::fleet::ContextObjects;
+use crate::fleet::{ContextObjects, Schemas};
 use crate::kinds::listed_kind;
 use crate::knowledge::{Capabilities, Preset};
 
@@ -17,6 +17,7 @@ pub struct ClusterConfig {
     pub(super) preset: Option<Preset>,
     pub(super) inventory: Inventory,
     pub(super) existing: Existing,
+    pub(super) schemas: Schemas,
     /// The kinds of which the snapshot lists every object.
     pub(super) snapshot_kinds: FxHashSet<String>,
     given: [(usize, &'static str); 2],
@@ -36,6 +37,7 @@ impl ClusterConfig {
             configured: layers.into_iter().map(|(layer, source)| (layer.stated.clone(), source)).collect(),
             inventory: Inventory::of_context(given, knowledge),
             existing: Existing::of(given.snapshot.iter().chain(&given.context), knowledge),
+            schemas: given.schemas.clone(),
             given: [(given.snapshot.len(), "snapshot"), (given.context.len(), "context")],
             snapshot_kinds: given.snapshot.iter().map(|resource| listed_kind(resource).to_owned()).collect(),
         }

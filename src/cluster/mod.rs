@@ -11,6 +11,7 @@ mod inventory;
 mod object;
 mod others;
 mod pools;
+mod schemas;
 mod sharing;
 pub mod storage;
 

@@ -24,10 +24,9 @@ impl Settings {
 
     /// Makes every path absolute. `folder` is where the file is.
     pub fn anchor_paths(&mut self, folder: &str) {
-        let clusters = self.clusters.iter_mut().flat_map(|cluster| {
-            cluster.paths.iter_mut().chain(&mut cluster.facts.context).chain(&mut cluster.facts.snapshot)
-        });
-        let paths = (self.everywhere.context.iter_mut().chain(&mut self.everywhere.snapshot).chain(clusters))
+        let clusters =
+            self.clusters.iter_mut().flat_map(|cluster| cluster.paths.iter_mut().chain(cluster.facts.paths_mut()));
+        let paths = (self.everywhere.paths_mut().chain(clusters))
             .chain(&mut self.health_checks)
             .chain(self.rendered.values_mut())
             .chain(&mut self.baseline)

@@ -90,8 +90,16 @@ pub struct ClusterFacts {
     pub context: Vec<String>,
     /// Like context, but the complete list of each kind in it.
     pub snapshot: Vec<String>,
+    /// Folders of CRDs, or of JSON schemas as kubeconform reads them.
+    pub schemas: Vec<String>,
     #[serde(flatten)]
     pub stated: Capabilities,
+}
+
+impl ClusterFacts {
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.context.iter_mut().chain(&mut self.snapshot).chain(&mut self.schemas)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -237,7 +245,7 @@ impl Settings {
     /// The files and folders that say what the clusters have.
     pub fn given_paths(&self) -> impl Iterator<Item = &String> {
         let facts = self.clusters.iter().map(|cluster| &cluster.facts).chain([&self.flags, &self.everywhere]);
-        facts.flat_map(|facts| facts.context.iter().chain(&facts.snapshot))
+        facts.flat_map(|facts| facts.context.iter().chain(&facts.snapshot).chain(&facts.schemas))
     }
 
     /// Whether a rule's findings are reported at all.

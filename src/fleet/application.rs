@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::condition::Condition;
 use super::gap::Gap;
+use super::schemas::Schemas;
 use crate::argo::{self, BuildOption};
 use crate::config::Settings;
 use crate::manifest::Resource;
@@ -188,6 +189,7 @@ impl Application {
 pub struct ContextObjects {
     pub context: Vec<Arc<Resource>>,
     pub snapshot: Vec<Arc<Resource>>,
+    pub schemas: Schemas,
     /// Values and patches that hold health checks.
     pub documents: Vec<Arc<Tree>>,
 }

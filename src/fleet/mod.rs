@@ -3,6 +3,7 @@
 mod application;
 mod condition;
 mod gap;
+mod schemas;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub use self::application::{
 };
 pub use self::condition::{Condition, ConditionCause, Doubt, PassedOver, Unread};
 pub use self::gap::{Gap, OtherVersion};
+pub use self::schemas::Schemas;
 use crate::config::Settings;
 use crate::manifest::Resource;
 use crate::source_map::SourceMap;
@@ -72,7 +74,8 @@ impl Fleet {
 
     pub fn given_trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
         std::iter::once(&self.given).chain(&self.given_by_cluster).flat_map(|given| {
-            given.context.iter().chain(&given.snapshot).map(|resource| resource.tree()).chain(&given.documents)
+            let objects = given.context.iter().chain(&given.snapshot).map(|resource| resource.tree());
+            objects.chain(&given.documents).chain(given.schemas.trees())
         })
     }
 }

@@ -18,6 +18,7 @@ struct Report<'a> {
     errors: Vec<WireError<'a>>,
     coverage: Vec<WireCoverage<'a>>,
     notices: &'a [String],
+    kinds_without_schema: &'a [String],
     stale_baseline: &'a [BaselineEntry],
     summary: Summary,
 }
@@ -183,6 +184,7 @@ pub fn render(analysis: &Analysis) -> String {
         errors: errors(analysis),
         coverage: coverage(analysis),
         notices: &analysis.stats.notices,
+        kinds_without_schema: &analysis.without_schema,
         stale_baseline: &analysis.stale,
         summary: Summary {
             files: analysis.stats.files,

@@ -101,7 +101,11 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
             text::list(stale, 5)
         )
     });
-    analysis.stats.notices.iter().cloned().chain(stale).collect()
+    let unchecked = (!analysis.without_schema.is_empty()).then(|| {
+        let kinds = text::list(&analysis.without_schema, 3);
+        format!("Fields were not checked for want of a schema: {kinds}. `--schemas` takes a folder of CRDs.")
+    });
+    analysis.stats.notices.iter().cloned().chain(unchecked).chain(stale).collect()
 }
 
 /// "2 problems with the input", if there are any.

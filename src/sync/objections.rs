@@ -1,6 +1,6 @@
 //! Sends an object to the model of the API server, and turns what that objects to into faults.
 
-use crate::api::{self, Consequence, Doubt, Objection, Request};
+use crate::api::{self, Definitions, Doubt, FieldError, Objection, Request, Response};
 use crate::fact::Unknown;
 use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
 use crate::health::customizations::Customizations;
@@ -23,8 +23,13 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
     if is_unnamed && target.is_incomplete() {
         return;
     }
-    for objection in api::review(task.resource, &request(target, task)) {
+    let definitions = if task.is_custom { target.cluster.definitions(task.resource) } else { Definitions::default() };
+    for objection in api::review(task.resource, &request(target, task), &definitions) {
         let doubt = match objection.doubt {
+            _ if matches!(objection.error, FieldError::Undecided) => {
+                status.unknowns.push(Unknown::Validation(task.resource.group_kind.clone()));
+                continue;
+            }
             _ if has_own_cause(task, &objection) => continue,
             Some(Doubt::Placeholder | Doubt::Patch) => {
                 status.unknowns.push(Unknown::Values);
@@ -32,15 +37,16 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
             }
             Some(Doubt::KubeVersion) => Some(Unknown::KubeVersion),
             Some(Doubt::Schema) => Some(Unknown::Schema(task.resource.group_kind.clone())),
-            None => (is_unnamed && matches!(objection.fault, api::Fault::NoName)).then_some(Unknown::Values),
+            None => (is_unnamed && matches!(objection.error, FieldError::NoName)).then_some(Unknown::Values),
         };
-        let is_deferred = matches!(objection.fault, api::Fault::NotServed(_)) && target.skips_dry_run(task);
-        let symptom = match objection.consequence {
-            Consequence::RefusedInDryRun if !is_deferred => Symptom::Refused(SyncStage::DryRun),
-            Consequence::RefusedInDryRun | Consequence::RefusedOnApply => Symptom::Refused(SyncStage::Apply),
-            Consequence::PodsRefused => Symptom::PodsRefused,
-            Consequence::Dropped => Symptom::Drifts,
-            Consequence::Deprecated => Symptom::Unseen,
+        let is_deferred = matches!(objection.error, FieldError::NotServed(_))
+            && (target.skips_dry_run(task) || target.cluster.has_own_crd(task.resource));
+        let symptom = match objection.response {
+            Response::RefusedInDryRun if !is_deferred => Symptom::Refused(SyncStage::DryRun),
+            Response::RefusedInDryRun | Response::RefusedOnApply => Symptom::Refused(SyncStage::Apply),
+            Response::PodsRefused => Symptom::PodsRefused,
+            Response::Dropped => Symptom::Drifts,
+            Response::Deprecated => Symptom::Unseen,
         };
         status.add(Fault::new(task, Cause::Objection(objection), symptom).unless(doubt));
     }
@@ -53,9 +59,9 @@ fn has_own_cause(task: &Task<'_>, objection: &Objection<'_>) -> bool {
             && objection.field.is_key()
             && objection.field.text().starts_with("resource.customizations.health.")
     };
-    match objection.fault {
-        api::Fault::AnnotationType => true,
-        api::Fault::Invalid(_) => is_health_check_key(),
+    match objection.error {
+        FieldError::AnnotationType => true,
+        FieldError::Invalid(_) => is_health_check_key(),
         _ => false,
     }
 }

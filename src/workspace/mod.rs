@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod checks_folder;
 mod project;
+mod schemas;
 pub mod scripts;
 pub mod threads;
 
@@ -122,6 +123,7 @@ impl Workspace {
         }
 
         discover(&self.scope(picked), &mut fleet);
+        self.read_all_schemas(&mut fleet);
         self.finish(&mut fleet);
         if !self.project.is_partial_run() {
             fleet.stats.notices.extend(fleet.unmatched_settings(settings));
@@ -140,24 +142,21 @@ impl Workspace {
             paths.iter().map(|path| absolute(&self.project.repository.cwd, path.as_ref())).collect();
         let listing = FileList::of(&paths, &self.files);
         errors.extend(listing.errors);
-        let mut manifests = Vec::new();
-        for file in &listing.files {
-            match self.files.named_manifest(&file.path, named_by) {
-                Ok(manifest) => {
-                    errors.extend(
-                        manifest
-                            .broken
-                            .iter()
-                            .chain(&manifest.dropped)
-                            .chain(manifest.unreadable.iter().filter(|_| file.is_named))
-                            .cloned(),
-                    );
-                    manifests.push(manifest);
-                }
-                Err(error) => errors.push(error),
-            }
-        }
-        manifests
+        listing.files.iter().filter_map(|file| self.read_file(&file.path, named_by, file.is_named, errors)).collect()
+    }
+
+    /// With `is_needed`, it is an error if the file does not parse, even if it shows no sign of a manifest.
+    fn read_file(
+        &self,
+        path: &Path,
+        named_by: &NamedBy,
+        is_needed: bool,
+        errors: &mut Vec<InputError>,
+    ) -> Option<Arc<ManifestFile>> {
+        let manifest = self.files.named_manifest(path, named_by).map_err(|error| errors.push(error)).ok()?;
+        let unreadable = manifest.unreadable.iter().filter(|_| is_needed);
+        errors.extend(manifest.broken.iter().chain(&manifest.dropped).chain(unreadable).cloned());
+        Some(manifest)
     }
 
     fn read_given(

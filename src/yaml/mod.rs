@@ -19,7 +19,7 @@ mod write;
 pub use node::{Entry, Node, Segment};
 pub use stream::{Document, documents_of, read, read_one, readable};
 pub use tree::Tree;
-pub use typing::typed;
+pub use typing::{Scalar, typed};
 pub use write::write;
 
 use crate::limits;

@@ -6,11 +6,10 @@ use super::hints::Scope;
 use super::types::{ApiType, Field, FieldSet, MAX_FIELDS, Struct};
 use crate::api::checks::{Check, LABEL_KEY, LABEL_VALUE, Names, Rule, choices, v1};
 use crate::api::custom;
-use crate::api::objection::{Consequence, Doubt, Expected, Fault, Hint};
+use crate::api::objection::{Doubt, Expected, FieldError, Hint, Response};
 use crate::api::review::{Review, Seen, is_set};
 use crate::api::values::quantity::Quantity;
 use crate::api::values::{base64, time};
-use crate::knowledge::KubeVersion;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
@@ -54,7 +53,7 @@ fn value<'a>(review: &mut Review<'a>, node: Node<'a>, wanted: &ApiType, place: P
     // Go reads bytes from a list of numbers too.
     let fits = fits || !node.exists() || (matches!(wanted, ApiType::Base64) && node.is_list());
     if !fits {
-        review.refuse(node, Fault::WrongType(expected));
+        review.refuse(node, FieldError::WrongType(expected));
     }
     fits
 }
@@ -128,8 +127,8 @@ fn structure<'a>(review: &mut Review<'a>, node: Node<'a>, own: &Struct, place: P
             (Check::Also(function), ..) => function(review, node),
             (Check::ExactlyOne(names), None, _) => review.add(
                 node,
-                Fault::Invalid(format!("must have one of {}", choices(*names)).into()),
-                Consequence::RefusedOnApply,
+                FieldError::Invalid(format!("must have one of {}", choices(*names)).into()),
+                Response::RefusedOnApply,
                 review.request.may_patch.then_some(Doubt::Patch),
             ),
             (_, Some(one), Some(other)) => {
@@ -148,8 +147,7 @@ fn unknown_field<'a>(review: &mut Review<'a>, key: Node<'a>, value: Node<'a>, sc
         return;
     }
     let hint = scope.hint(&key.text(), value);
-    let is_known_version = review.request.kube_version.is_some_and(|stated| stated <= KubeVersion::NEWEST);
-    review.unknown(key, hint, (!is_known_version).then_some(Doubt::KubeVersion));
+    review.unknown(key, hint, review.doubt_about_fields());
 }
 
 fn check_field<'a>(review: &mut Review<'a>, check: &Check, field: &Field, node: Node<'a>, parent: Node<'a>) {
@@ -194,7 +192,7 @@ fn list_keys<'a>(review: &mut Review<'a>, list: Node<'a>, names: Names) {
             review.invalid(item, "must not be null with server-side apply");
         } else if let Some(first) = seen.insert((key.text(), protocol), key.or(item)) {
             let first = review.resource.tree().node(first);
-            review.refuse(key.or(item), Fault::Duplicate { first, only_server_side: true });
+            review.refuse(key.or(item), FieldError::Duplicate { first, only_server_side: true });
         }
     }
 }

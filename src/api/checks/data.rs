@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::check::Check::*;
 use super::check::Rule::*;
 use super::check::{QUALIFIED_NAME, Rule, Table};
-use crate::api::objection::{Fault, Part};
+use crate::api::objection::{FieldError, Part};
 use crate::api::review::{Review, is_set};
 use crate::api::values::{base64, names};
 use crate::yaml::Node;
@@ -65,7 +65,7 @@ fn size<'a>(review: &mut Review<'a>, plain: Node<'a>, encoded: Node<'a>) {
     sizes.extend(plain.entries().into_iter().map(|entry| (entry.name, entry.value.text().len())));
     let bytes = sizes.values().sum();
     if bytes > DATA_BYTES {
-        review.refuse(plain.or(encoded), Fault::TooLarge { part: Part::Data, bytes, limit: DATA_BYTES });
+        review.refuse(plain.or(encoded), FieldError::TooLarge { part: Part::Data, bytes, limit: DATA_BYTES });
     }
 }
 

@@ -5,7 +5,7 @@
 use super::check::Check::*;
 use super::check::Rule::*;
 use super::check::{DNS_LABEL, LABEL_KEY, LABEL_VALUE, QUALIFIED_NAME, Table, v1};
-use crate::api::objection::{Consequence, Fault};
+use crate::api::objection::{FieldError, Response};
 use crate::api::request::Method;
 use crate::api::review::{Review, is_set};
 use crate::api::values::names::{self, Reason, unless};
@@ -42,7 +42,7 @@ pub(super) fn values_go_with_operator<'a>(review: &mut Review<'a>, requirement: 
 }
 
 /// The labels and annotations of an object or of a template.
-pub(super) fn labels_and_annotations<'a>(review: &mut Review<'a>, metadata: Node<'a>) {
+pub fn labels_and_annotations<'a>(review: &mut Review<'a>, metadata: Node<'a>) {
     let [labels, annotations] = metadata.get_each(["labels", "annotations"]);
     let is_bad = |key: Node<'_>, value: Node<'_>| {
         names::qualified_name(&key.text()).is_some() || names::label_value(&value.text()).is_some()
@@ -90,7 +90,7 @@ fn name(review: &mut Review<'_>) {
     let field = resource.name_node();
     let is_applied_by_name = !request.is_hook && request.method != Method::Replace;
     if resource.name.is_empty() || (resource.name_is_generated && is_applied_by_name) {
-        return review.add(field, Fault::NoName, Consequence::RefusedInDryRun, None);
+        return review.add(field, FieldError::NoName, Response::RefusedInDryRun, None);
     }
     let reason = if resource.name_is_generated {
         let prefix: String = resource.name.chars().take(GENERATED_PREFIX).collect();

@@ -7,6 +7,7 @@ mod autoscaling;
 mod check;
 mod containers;
 mod data;
+mod definitions;
 mod jobs;
 pub(super) mod metadata;
 mod networking;
@@ -26,6 +27,7 @@ const TABLES: &[check::Table] = &[
     autoscaling::CHECKS,
     containers::CHECKS,
     data::CHECKS,
+    definitions::CHECKS,
     jobs::CHECKS,
     metadata::CHECKS,
     networking::CHECKS,

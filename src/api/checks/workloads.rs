@@ -5,7 +5,7 @@
 use super::check::Check::*;
 use super::check::Rule::*;
 use super::check::{Check, DNS_LABEL, Rule, Table, percentage, v1};
-use crate::api::objection::Fault;
+use crate::api::objection::FieldError;
 use crate::api::review::{Review, is_set};
 use crate::manifest::selector::{Selector, labels};
 use crate::yaml::Node;
@@ -129,7 +129,7 @@ fn progress_deadline<'a>(review: &mut Review<'a>, spec: Node<'a>) {
     let [field, least] = spec.get_each(["progressDeadlineSeconds", "minReadySeconds"]);
     let (deadline, min_ready) = (field.int().unwrap_or(DEFAULT_DEADLINE), least.int().unwrap_or(0));
     if deadline <= min_ready {
-        review.refuse(field.or(least), Fault::DeadlineTooLow { deadline, min_ready });
+        review.refuse(field.or(least), FieldError::DeadlineTooLow { deadline, min_ready });
     }
 }
 

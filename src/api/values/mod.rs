@@ -2,6 +2,8 @@
 
 pub mod address;
 pub mod base64;
+pub mod formats;
 pub mod names;
+pub mod pattern;
 pub mod quantity;
 pub mod time;

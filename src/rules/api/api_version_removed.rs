@@ -1,7 +1,7 @@
 //! A kind or version that the API server does not serve.
 
 use super::field;
-use crate::api::{Consequence, Doubt, NotServed, Objection};
+use crate::api::{Doubt, NotServed, Objection, Response};
 use crate::catalog::Severity;
 use crate::manifest::Resource;
 use crate::rules::builder::FindingBuilder;
@@ -9,7 +9,7 @@ use crate::text;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>, why: &NotServed<'_>) -> FindingBuilder {
     let (version, kind) = (&resource.api_version, resource.kind_name());
-    let is_served = objection.consequence == Consequence::Deprecated;
+    let is_served = objection.response == Response::Deprecated;
     let (which, help) = match why {
         NotServed::Removed { removed, successor } => (
             format!("which Kubernetes {removed} and later do not serve"),

@@ -1,11 +1,12 @@
 //! A field that the API server will reject.
 
 use super::field;
-use crate::api::{Consequence, Expected, Fault, Objection};
+use crate::api::{Expected, FieldError, Objection, Response};
 use crate::catalog::Severity;
 use crate::finding::{Change, Edit, Fix};
 use crate::manifest::Resource;
 use crate::rules::builder::FindingBuilder;
+use crate::text;
 
 /// The one objection whose finding has no subject, as stored baselines expect: the first wrong type, else a deadline
 /// that is too low, else an empty name.
@@ -13,10 +14,11 @@ pub fn without_subject<'o, 'a>(
     resource: &Resource,
     objections: impl Iterator<Item = &'o Objection<'a>>,
 ) -> Option<&'o Objection<'a>> {
-    let rank = |objection: &Objection<'_>| match objection.fault {
-        Fault::WrongType(_) => Some(u8::from(objection.consequence != Consequence::RefusedInDryRun)),
-        Fault::DeadlineTooLow { .. } => Some(2),
-        Fault::NoName if resource.name.is_empty() => Some(3),
+    let rank = |objection: &Objection<'_>| match objection.error {
+        _ if objection.schema.is_some() => None,
+        FieldError::WrongType(_) => Some(u8::from(objection.response != Response::RefusedInDryRun)),
+        FieldError::DeadlineTooLow { .. } => Some(2),
+        FieldError::NoName if resource.name.is_empty() => Some(3),
         _ => None,
     };
     objections.filter(|objection| rank(objection).is_some()).min_by_key(|objection| rank(objection))
@@ -26,20 +28,22 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
     let (name, path) = (field::name(resource, objection), field::path(resource, objection));
     let finding =
         |title: String, label: String| field::finding(resource, objection, field::severity(objection), title, label);
-    let builder = match &objection.fault {
-        Fault::WrongType(expected) => {
+    let builder = match &objection.error {
+        FieldError::WrongType(expected) => {
             let label = format!("{}, not {}", objection.field.type_name(), expected.name());
             with_retyping(finding(format!("{name} must be {}", expected.name()), label), objection, *expected)
         }
-        Fault::Invalid(reason) => finding(format!("{name} {reason}"), path).help(format!("Change it: it {reason}.")),
-        Fault::Required { name: lacked, when } => {
+        FieldError::Invalid(reason) => {
+            finding(format!("{name} {reason}"), path).help(format!("Change it: it {reason}."))
+        }
+        FieldError::Required { name: lacked, when } => {
             let subject = [path.as_str(), lacked].join(".");
             let subject = subject.trim_start_matches('.');
             finding(format!("{name} lacks `{lacked}`"), format!("no {subject}"))
                 .subject(subject)
                 .help(format!("{}.", format!("Add `{lacked}`, which is required {when}").trim_end()))
         }
-        Fault::Duplicate { first, only_server_side } => {
+        FieldError::Duplicate { first, only_server_side } => {
             let builder = finding(format!("{name} repeats that of an earlier item"), path)
                 .related([resource.label(*first, "first here")])
                 .help("Remove one of the two, or make them differ.");
@@ -49,13 +53,22 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
                 builder
             }
         }
-        Fault::DeadlineTooLow { deadline, min_ready } => {
+        FieldError::BreaksRule { source, message, failure } => {
+            let builder = finding(format!("{name} breaks a rule of its CRD: {message}"), path.clone())
+                .subject(format!("{path} {source}"))
+                .help(format!("Change it so that this holds:\n  {}", text::one_line(&text::shortened(source, 400))));
+            match failure {
+                Some(why) => builder.because(format!("The rule cannot be evaluated, since {why}.")),
+                None => builder,
+            }
+        }
+        FieldError::DeadlineTooLow { deadline, min_ready } => {
             let default = if resource.spec().get("progressDeadlineSeconds").exists() { "" } else { ", the default" };
             let title = format!("the progress deadline of {resource} must be above its minReadySeconds");
             finding(title, format!("a deadline of {deadline}{default}, against {min_ready}"))
                 .help(format!("Set `progressDeadlineSeconds` above {min_ready}."))
         }
-        Fault::NoName => return Some(no_name(resource)),
+        FieldError::NoName => return Some(no_name(resource)),
         _ => return None,
     };
     Some(field::rejected(builder, objection, "the object"))

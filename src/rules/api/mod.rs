@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use super::builder::FindingBuilder;
 use super::reporter::Reporter;
-use crate::api::{Consequence, Fault, Objection};
+use crate::api::{FieldError, Objection, Response};
 use crate::fault::Cause;
 use crate::finding::Effect;
 use crate::manifest::Resource;
@@ -36,9 +36,9 @@ pub fn explain_all(out: &mut Reporter<'_>) {
             let builder =
                 if bare.is_some_and(|bare| std::ptr::eq(bare, objection)) { builder.subject("") } else { builder };
             out.rule = rule;
-            match objection.consequence {
-                Consequence::Dropped => _ = out.report(Effect::Drift, builder),
-                Consequence::Deprecated => _ = out.report(Effect::SyncFails, builder),
+            match objection.response {
+                Response::Dropped => _ = out.report(Effect::Drift, builder),
+                Response::Deprecated => _ = out.report(Effect::SyncFails, builder),
                 _ => out.explain(&Vec::from_iter(met.iter().map(|(id, _)| *id)), builder),
             }
         }
@@ -46,19 +46,19 @@ pub fn explain_all(out: &mut Reporter<'_>) {
 }
 
 fn is_same_refusal_of_pods(one: &Objection<'_>, other: &Objection<'_>) -> bool {
-    [one, other].iter().all(|objection| objection.consequence == Consequence::PodsRefused)
+    [one, other].iter().all(|objection| objection.response == Response::PodsRefused)
         && one.field.index() == other.field.index()
 }
 
 /// With the id of its rule.
 fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<(&'static str, FindingBuilder)> {
-    Some(match &objection.fault {
-        _ if objection.consequence == Consequence::PodsRefused => {
+    Some(match &objection.error {
+        _ if objection.response == Response::PodsRefused => {
             ("pods-refused", pods_refused::explain(resource, objection)?)
         }
-        Fault::UnknownField(hint) => ("unknown-field", unknown_field::explain(resource, objection, hint)),
-        Fault::NotServed(why) => ("api-version-removed", api_version_removed::explain(resource, objection, why)),
-        Fault::TooLarge { part, bytes, limit } => {
+        FieldError::UnknownField(hint) => ("unknown-field", unknown_field::explain(resource, objection, hint)),
+        FieldError::NotServed(why) => ("api-version-removed", api_version_removed::explain(resource, objection, why)),
+        FieldError::TooLarge { part, bytes, limit } => {
             ("object-too-large", object_too_large::explain(resource, objection, *part, *bytes, *limit))
         }
         _ => ("invalid-field", invalid_field::explain(resource, objection)?),

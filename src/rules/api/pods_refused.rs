@@ -1,12 +1,12 @@
 //! A workload that the API server takes, and whose pods it refuses.
 
 use super::field;
-use crate::api::{Fault, Objection};
+use crate::api::{FieldError, Objection};
 use crate::manifest::Resource;
 use crate::rules::builder::FindingBuilder;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<FindingBuilder> {
-    let Fault::Invalid(reason) = &objection.fault else { return None };
+    let FieldError::Invalid(reason) = &objection.error else { return None };
     let title = format!("{} {reason}", field::name(resource, objection));
     let builder =
         field::finding(resource, objection, field::severity(objection), title, field::path(resource, objection))

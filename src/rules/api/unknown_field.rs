@@ -1,14 +1,14 @@
 //! A field that the object's schema lacks.
 
 use super::field;
-use crate::api::{Consequence, Doubt, Hint, Objection};
+use crate::api::{Doubt, Hint, Objection, Response};
 use crate::catalog::Severity;
 use crate::manifest::Resource;
 use crate::rules::builder::FindingBuilder;
 use crate::text;
 
 pub fn explain(resource: &Resource, objection: &Objection<'_>, hint: &Hint<'_>) -> FindingBuilder {
-    let is_dropped = objection.consequence == Consequence::Dropped;
+    let is_dropped = objection.response == Response::Dropped;
     let severity = match objection.doubt {
         // It may be newer than the schema in sight.
         Some(_) if *hint == Hint::None => Severity::Note,
