@@ -9,6 +9,8 @@ mod gitops;
 mod hostile;
 
 mod adopting;
+#[cfg(unix)]
+mod api_server;
 mod application_sets;
 mod cases;
 mod command_line;
