@@ -114,9 +114,13 @@ impl Display for Provenance<'_> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unknown {
     Unread,
+    /// What a condition of the Application rests on: its repository, its options or its project.
+    Application,
     /// What another tool fills in, or what the object that a manifest only patches holds.
     Values,
     KubeVersion,
+    ArgoVersion,
+    SyncOptions,
     /// By `group/Kind`.
     Schema(CompactString),
     /// What a pattern or CEL rule of a `group/Kind` says, where it cannot be evaluated.
@@ -146,6 +150,8 @@ pub enum Unknown {
     /// By the mesh's name.
     Sidecar(CompactString),
     Webhook(CompactString),
+    /// Whether a webhook, a policy or an operator fills in what a pod leaves out.
+    Mutation,
     Approval,
     Race,
 }
@@ -158,6 +164,8 @@ impl Unknown {
     pub fn settled_by(&self) -> Option<&'static str> {
         Some(match self {
             Self::Object(_) | Self::Volume | Self::AddressPool => "`--context` or `--snapshot`",
+            Self::ArgoVersion => "`--argocd-version` or `argocdVersion`",
+            Self::SyncOptions => "the Application, `--sync-option` or `syncOptions`",
             Self::KubeVersion => "`--kube-version` or `kubeVersion`",
             Self::Crd(_) => "the CRD, in `--context` or `--snapshot`",
             Self::Schema(_) => "the CRD, in `--context`, `--snapshot` or `--schemas`",
@@ -176,7 +184,10 @@ impl Display for Unknown {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unread => write!(out, "what the manifests that were not read hold"),
+            Self::Application => write!(out, "whether Argo CD reads the application as it was read here"),
             Self::Values => write!(out, "which values are filled in after rendering"),
+            Self::ArgoVersion => write!(out, "which version of Argo CD compares the objects"),
+            Self::SyncOptions => write!(out, "which sync options its Application has"),
             Self::KubeVersion => write!(out, "which version of Kubernetes the cluster runs"),
             Self::Schema(kind) => write!(out, "which schema the cluster has for {kind}"),
             Self::Validation(kind) => write!(out, "whether a pattern or CEL rule of {kind} holds"),
@@ -198,6 +209,7 @@ impl Display for Unknown {
             Self::Container => write!(out, "what a container waits for, and whether it ends"),
             Self::Sidecar(mesh) => write!(out, "whether {mesh} injects native sidecars"),
             Self::Webhook(name) => write!(out, "what the webhook `{name}` answers"),
+            Self::Mutation => write!(out, "whether something fills in what the namespace demands of a pod"),
             Self::Approval => write!(out, "whether someone approves or promotes it"),
             Self::Race => write!(out, "which wins a race of a few seconds"),
         }

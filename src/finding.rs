@@ -48,6 +48,12 @@ pub enum Change {
     SetText(String),
     SetNumber(i64),
     RemoveEntry,
+    /// To the map that stands so many levels above the scalar that the edit points at.
+    AddEntry {
+        levels: usize,
+        key: String,
+        value: serde_json::Value,
+    },
     /// Sets an annotation on the object whose name the edit points at.
     Annotate {
         key: &'static str,
@@ -83,6 +89,8 @@ pub struct Finding {
     pub help: String,
     pub primary: Label,
     pub related: Vec<Label>,
+    /// The first related place is as much at fault, so the finding goes to the one that a patch wrote.
+    pub is_either: bool,
     /// Tells apart findings of one rule on one resource.
     pub subject: String,
     /// Findings of one rule that share this are shown to people once.
@@ -101,6 +109,12 @@ impl Finding {
 
     /// Moves it from rendered output to the sources. A fix stays only if every edit lands on its very text.
     pub fn trace(&mut self, tracer: &Tracer<'_>) {
+        if let Some(other) = self.related.first_mut().filter(|_| self.is_either)
+            && tracer.is_from_patch(&other.location)
+            && !tracer.is_from_patch(&self.primary.location)
+        {
+            std::mem::swap(&mut self.primary.location, &mut other.location);
+        }
         for label in std::iter::once(&mut self.primary).chain(&mut self.related) {
             label.location = tracer.trace(&label.location);
         }

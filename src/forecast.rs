@@ -72,6 +72,8 @@ impl Forecast {
             stopping[impact.task.id] = true;
         }
         let mut findings: Vec<usize> = stopping_faults().filter_map(|id| results.explained.get(id).copied()).collect();
+        let conditions = outcome.stop.iter().flat_map(|stop| &stop.conditions);
+        findings.extend(conditions.filter_map(|id| results.of_conditions.get(id)));
         findings.sort_by_key(|id| (Reverse(results.findings[*id].severity), &results.findings[*id].resource, *id));
         findings.dedup();
         let step = |(index, step): (usize, &Step)| {

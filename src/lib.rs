@@ -39,6 +39,8 @@ mod target;
 
 mod fault;
 
+mod conditions;
+
 mod controllers;
 
 mod sync;

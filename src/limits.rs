@@ -51,6 +51,8 @@ pub const SCHEMA_STEPS_PER_BYTE: usize = 100;
 /// Of one CEL rule. A larger one is not evaluated.
 pub const RULE_TOKENS: usize = 1000;
 pub const RULE_NESTING: usize = 40;
+/// The fields of one object that are named as drifting, or as changed.
+pub const DIFFERENCES: usize = 200;
 /// Argo CD gives a health check as long.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(1);
 /// Each costs [`SCRIPT_TIME`] and is an error, so after this many the rest of an application's are not tried.

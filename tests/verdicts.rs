@@ -64,10 +64,7 @@ fn assert_agreement(sandbox: &Sandbox, cases: &[Value], arguments: &[&str]) {
 
 #[test]
 fn first_syncs_end_as_the_controller_ended_them() {
-    let (sandbox, mut cases) = (Sandbox::copy_of(&project_path("fixtures/verdicts/cluster")), verdicts("first-syncs"));
-    // Custom objects are not yet held to their CRD.
-    let by_crd = ["crd-other-version", "crd-schema-refuses-instance", "known-kind-other-version"];
-    cases.retain(|case| !by_crd.contains(&text(&case["name"])));
+    let (sandbox, cases) = (Sandbox::copy_of(&project_path("fixtures/verdicts/cluster")), verdicts("first-syncs"));
     write(&sandbox, &cases, "objects");
     assert_agreement(&sandbox, &cases, &[]);
 }

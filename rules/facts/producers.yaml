@@ -1,9 +1,15 @@
 # What operators make, and what objects other than pods need. "schema" is the kind's CRD as
 # datreeio/CRDs-catalog has it.
 producers:
-  - {kind: external-secrets.io/ExternalSecret, makes: Secret, names: ["{spec.target.name|metadata.name}"], unless: {spec.target.creationPolicy: [Merge, None]}, source: schema}
+  - kind: external-secrets.io/ExternalSecret
+    makes: Secret
+    names: ["{spec.target.name|metadata.name}"]
+    unless: {spec.target.creationPolicy: [Merge, None]}
+    keys: ["spec.data[].secretKey", spec.target.template.data]
+    otherKeys: {"spec.dataFrom[]": ["*"], "spec.target.template.templateFrom[]": ["*"]}
+    source: schema
   - {kind: external-secrets.io/ClusterExternalSecret, makes: Secret, names: ["{spec.externalSecretSpec.target.name|spec.externalSecretName|metadata.name}"], everywhere: true, source: schema}
-  - {kind: bitnami.com/SealedSecret, makes: Secret, names: ["{metadata.name}"], source: bitnami-labs/sealed-secrets}
+  - {kind: bitnami.com/SealedSecret, makes: Secret, names: ["{metadata.name}"], keys: [spec.encryptedData, spec.template.data], otherKeys: {"metadata.annotations[sealedsecrets.bitnami.com/patch]": ["*"]}, source: bitnami-labs/sealed-secrets}
   - {kind: cert-manager.io/Certificate, makes: Secret, names: ["{spec.secretName}"], source: schema}
   - kind: networking.k8s.io/Ingress
     makes: Secret

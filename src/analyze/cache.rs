@@ -20,7 +20,7 @@ pub(super) struct Cached {
 #[derive(Default)]
 pub struct Cache {
     by_name: FxHashMap<String, Cached>,
-    /// The documents of the given objects. If they change, every application is checked again.
+    /// The documents of the given objects, and of Argo CD's settings. If they change, every application is checked again.
     given: Vec<Arc<Tree>>,
     /// How many applications the last run had to check.
     pub checked_anew: usize,
@@ -32,7 +32,13 @@ impl Cache {
     }
 
     /// Whether every cluster has what it had, so that an unchanged application needs no new check.
-    pub(super) fn has_same_clusters(&self, fleet: &Fleet, inventory: &[Arc<Inventory>], knowledge: &Knowledge) -> bool {
+    pub(super) fn has_same_clusters(
+        &self,
+        fleet: &Fleet,
+        given: &[Arc<Tree>],
+        inventory: &[Arc<Inventory>],
+        knowledge: &Knowledge,
+    ) -> bool {
         let lends_the_same = |(application, inventory): (&Application, &Arc<Inventory>)| {
             self.by_name.get(&application.name).is_some_and(|cached| {
                 Arc::ptr_eq(&cached.inventory, inventory)
@@ -41,7 +47,7 @@ impl Cache {
                         && provide_the_same(&cached.application, application, knowledge))
             })
         };
-        self.given.iter().map(Arc::as_ptr).eq(fleet.given_trees().map(Arc::as_ptr))
+        self.given.iter().map(Arc::as_ptr).eq(given.iter().map(Arc::as_ptr))
             && self.by_name.len() == inventory.len()
             && fleet.applications.iter().zip(inventory).all(lends_the_same)
     }
@@ -49,12 +55,13 @@ impl Cache {
     pub(super) fn store(
         &mut self,
         fleet: &Fleet,
+        given: Vec<Arc<Tree>>,
         inventory: &[Arc<Inventory>],
         results: &[AppResult],
         reused: &[bool],
     ) {
         self.checked_anew = reused.iter().filter(|is_reused| !**is_reused).count();
-        self.given = fleet.given_trees().cloned().collect();
+        self.given = given;
         let mut old = std::mem::take(&mut self.by_name);
         for (index, application) in fleet.applications.iter().enumerate() {
             let (name, cached) = old.remove_entry(&application.name).filter(|_| reused[index]).unwrap_or_else(|| {

@@ -13,7 +13,7 @@ pub use self::cache::Cache;
 use self::cache::Cached;
 use crate::cluster::{Cluster, Clusters, Existing, Inventory};
 use crate::finding::Finding;
-use crate::fleet::{Application, Coverage, Grouping};
+use crate::fleet::{Application, Coverage, Deployment, Grouping};
 pub use crate::fleet::{Fleet, InputStats};
 use crate::forecast::Forecast;
 use crate::health::lua::ScriptRunner;
@@ -72,8 +72,9 @@ impl Analyzer<'_> {
         let inventory: Vec<Arc<Inventory>> =
             fleet.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect();
         let clusters = Clusters::new(fleet, &inventory, settings);
+        let given: Vec<_> = fleet.given_trees().chain(&clusters.argo_cd.sources).cloned().collect();
         let has_same_clusters =
-            cache.as_ref().is_some_and(|cache| cache.has_same_clusters(fleet, &inventory, &settings.knowledge));
+            cache.as_ref().is_some_and(|cache| cache.has_same_clusters(fleet, &given, &inventory, &settings.knowledge));
 
         let (tracer, allowance) = (Tracer::new(&fleet.renderings), Allowance::default());
         let check = |(index, application): (usize, &Application)| match unchanged[index] {
@@ -88,7 +89,7 @@ impl Analyzer<'_> {
             return refusal(fleet, &tracer);
         };
         if let Some(cache) = cache {
-            cache.store(fleet, &inventory, &results, &reused);
+            cache.store(fleet, given, &inventory, &results, &reused);
         }
         let analysis = self.gather(fleet, results, &tracer);
         // Unused suppressions have become findings by now.
@@ -116,10 +117,13 @@ impl Analyzer<'_> {
         }
         let weights = results.findings.iter().map(Finding::weight).collect();
         for finding in &mut results.findings {
+            if application.deployment == Deployment::Nothing {
+                finding.detail += " No Application that was read deploys this.";
+            }
             finding.trace(tracer);
             finding.redact();
         }
-        let forecast = (self.with_forecasts && !target.tasks.is_empty())
+        let forecast = (self.with_forecasts && (!target.tasks.is_empty() || sync.outcome.stop.is_some()))
             .then(|| Arc::new(Forecast::new(&target, &sync, &results, tracer)));
         let is_rendered = |resource: &&Arc<Resource>| {
             matches!(resource.tree().file.origin, Origin::Rendered) && !results.findings.is_empty()
@@ -127,6 +131,7 @@ impl Analyzer<'_> {
         let rendered: FxHashMap<ResourceName, &Arc<Resource>> = application
             .resources
             .iter()
+            .chain(&application.owner)
             .filter(is_rendered)
             .map(|resource| (resource.resource_name(), resource))
             .collect();

@@ -37,5 +37,8 @@ pub(super) fn of(application: &Application, tracer: &Tracer<'_>, allowance: &All
         Some(read)
     };
     add(application.resources.iter().filter_map(in_annotation).collect())?;
+    // The application that holds the Application answers for its faults, and for its being used.
+    let of_owner = application.owner.iter().filter_map(in_annotation).flatten();
+    add(of_owner.map(|suppression| Ok(Suppression { is_lent: true, ..suppression })).collect())?;
     Some(found)
 }

@@ -9,6 +9,8 @@ mod checks;
 mod custom;
 mod memo;
 mod objection;
+pub mod pod_security;
+pub mod quota;
 mod request;
 mod review;
 mod schema;
@@ -20,8 +22,7 @@ pub use custom::Definitions;
 pub use objection::{Doubt, Expected, FieldError, Hint, NotServed, Objection, Part, Response};
 pub use request::{Method, Request};
 use review::Review;
-#[allow(unused_imports)]
-pub use schema::{Definition, Schema, Stored};
+pub use schema::{Definition, Stored};
 pub use served::api_versions;
 
 use crate::manifest::{Kind, Resource};

@@ -68,6 +68,8 @@ pub enum FieldError<'a> {
         /// Client-side apply would take it.
         only_server_side: bool,
     },
+    /// Only one of it and this other field may be set.
+    Conflict(Node<'a>),
     /// A Deployment's `progressDeadlineSeconds` is not above its `minReadySeconds`.
     DeadlineTooLow {
         deadline: i64,

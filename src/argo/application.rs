@@ -47,6 +47,14 @@ impl Application {
         Spec(self.generated.as_ref().map_or_else(|| self.resource.spec(), |tree| tree.root().get("spec")))
     }
 
+    pub fn metadata(&self) -> Node<'_> {
+        self.generated.as_ref().map_or_else(|| self.resource.metadata(), |tree| tree.root().get("metadata"))
+    }
+
+    pub fn annotation(&self, key: &str) -> Node<'_> {
+        self.metadata().get("annotations").get(key)
+    }
+
     pub fn is_generated(&self) -> bool {
         self.generated.is_some()
     }
@@ -116,6 +124,16 @@ impl<'a> Destination<'a> {
 
     pub fn namespace(self) -> Option<Cow<'a, str>> {
         self.0.get("namespace").non_empty_str()
+    }
+
+    /// The cluster's name and its server, as far as the Application and the settings tell them.
+    pub fn known(self, settings: &Settings) -> (Option<String>, Option<String>) {
+        let key = self.cluster(settings);
+        let stated = settings.clusters.iter().find(|cluster| cluster.name == key);
+        let name = self.name().non_empty_str().map(Cow::into_owned).or(stated.map(|cluster| cluster.name.clone()));
+        let server = self.server().non_empty_str().map(|server| server.trim_end_matches('/').to_owned());
+        let local = || self.name().is("in-cluster").then(|| IN_CLUSTER.to_owned());
+        (name, server.or_else(|| stated?.server.clone()).or_else(local))
     }
 
     pub fn cluster(self, settings: &Settings) -> String {

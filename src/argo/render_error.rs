@@ -13,6 +13,7 @@ pub enum Tool {
     Helm,
     Kustomize,
     Kubectl,
+    Jsonnet,
 }
 
 impl Tool {
@@ -21,6 +22,7 @@ impl Tool {
             Self::Helm => "helm",
             Self::Kustomize => "kustomize",
             Self::Kubectl => "kubectl",
+            Self::Jsonnet => "Jsonnet",
         }
     }
 }
@@ -86,7 +88,6 @@ pub enum SourceFault {
     #[error("`labelIncludeTemplates` needs `labelWithoutSelector`")]
     TemplatesWithSelector,
     #[error("the kustomization needs `{}` in `kustomize.buildOptions`", .0.flag())]
-    #[expect(dead_code)]
     NeedsBuildOption(BuildOption),
     #[error("helm failed: {0}")]
     TemplateSyntax(String),

@@ -22,7 +22,7 @@ pub enum SourceType {
 }
 
 impl SourceType {
-    const ALL: [Self; 4] = [Self::Helm, Self::Kustomize, Self::Directory, Self::Plugin];
+    pub const ALL: [Self; 4] = [Self::Helm, Self::Kustomize, Self::Directory, Self::Plugin];
 
     pub fn key(self) -> &'static str {
         match self {

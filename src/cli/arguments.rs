@@ -51,6 +51,8 @@ pub enum Command {
     Schema,
     #[command(name = crate::workspace::scripts::SUBCOMMAND, hide = true)]
     RunScripts,
+    #[command(name = crate::render::jsonnet::SUBCOMMAND, hide = true)]
+    RunJsonnet,
 }
 
 #[derive(Args)]
@@ -83,6 +85,9 @@ pub struct InputArgs {
     /// The destination namespace
     #[arg(long, short, value_name = "NS", help_heading = "Cluster")]
     pub namespace: Option<String>,
+    /// A sync option of applications whose Application is not in sight
+    #[arg(long, value_name = "OPTION", help_heading = "Cluster")]
+    pub sync_option: Vec<String>,
 
     /// Turn discovery off, and say what one application is
     #[arg(long, value_enum, help_heading = "Input")]

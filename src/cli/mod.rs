@@ -62,6 +62,8 @@ fn command() -> Command {
 }
 
 fn dispatch(command: Command) -> Result<Exit, InputError> {
+    let served =
+        |result: std::io::Result<()>| result.map(|()| Exit::Clean).map_err(|error| InputError::new(error.to_string()));
     let style = || output::style(None, None);
     let text = match command {
         Command::Check(arguments) => return check::run(&arguments),
@@ -71,11 +73,8 @@ fn dispatch(command: Command) -> Result<Exit, InputError> {
         Command::Init(arguments) => return init::run(&arguments),
         // The protocol asks for 1 where the client leaves without a shutdown.
         Command::Lsp { .. } => return lsp::serve().map(|was_shut_down| Exit::of(!was_shut_down, &[])),
-        Command::RunScripts => {
-            return workspace::scripts::serve()
-                .map(|()| Exit::Clean)
-                .map_err(|error| InputError::new(error.to_string()));
-        }
+        Command::RunScripts => return served(workspace::scripts::serve()),
+        Command::RunJsonnet => return served(crate::render::jsonnet::serve()),
         Command::Rules { format: TextOrJson::Human } => manual::list(style()),
         Command::Rules { format: TextOrJson::Json } => manual::list_json(),
         Command::Explain { rule } => manual::page(catalog::page(&rule).map_err(InputError::new)?, style()),

@@ -57,6 +57,7 @@ impl InputArgs {
         settings.argocd_version = self.argocd_version.or(settings.argocd_version);
         settings.kube_version = self.kube_version.clone().or(settings.kube_version.take());
         settings.namespace = self.namespace.clone().or(settings.namespace.take());
+        settings.sync_options.extend_from_slice(&self.sync_option);
         settings.app_per = self.app_per.or(settings.app_per);
         settings.render = self.no_render.then_some(false).or(settings.render);
         settings.min_coverage = self.min_coverage.or(settings.min_coverage);

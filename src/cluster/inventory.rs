@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::addons::{DetectedAddon, DetectedBy, addon_by_chart, addon_by_config_map, addon_by_image};
 use super::external_mounts::{self, ExternalMount};
 use super::object::ClusterObject;
-use crate::argo::Spec;
+use crate::argo::{self, Spec};
 use crate::config::Settings;
 use crate::fleet::{Application, ContextObjects, RemoteChart};
 use crate::health::customizations::Customizations;
@@ -29,6 +29,10 @@ pub enum Key {
     Name(Kind, CompactString),
     /// A CRD, by the `group/Kind` that it defines.
     Defines(CompactString),
+    /// A LimitRange or ResourceQuota, by its namespace; empty if that is not known.
+    Limits(CompactString),
+    /// An autoscaler, by the name of its workload.
+    Scales(CompactString),
     VolumeOfClass(CompactString),
     VolumeForClaim(CompactString),
 }
@@ -38,8 +42,14 @@ impl Key {
         Self::VolumeOfClass(claim.class_name().unwrap_or_default().into())
     }
 
-    fn all_of(resource: &Resource) -> Vec<Self> {
+    fn all_of(ClusterObject { resource, namespace }: &ClusterObject) -> Vec<Self> {
         match resource.kind {
+            Kind::LimitRange | Kind::ResourceQuota => {
+                vec![Self::Limits(namespace.as_deref().unwrap_or_default().into())]
+            }
+            Kind::HorizontalPodAutoscaler | Kind::ScaledObject => {
+                vec![Self::Scales(resource.spec().at("scaleTargetRef.name").text().into())]
+            }
             Kind::CustomResourceDefinition => vec![Self::Defines(resource.defined_kind().into())],
             Kind::PersistentVolume => {
                 let claim = resource.spec().at("claimRef.name").non_empty_str();
@@ -63,6 +73,10 @@ pub struct Inventory {
     pub external_mounts: FxHashMap<String, Vec<ExternalMount>>,
     /// Namespaces that Argo CD creates for an application.
     pub created_namespaces: FxHashSet<String>,
+    /// Applications with `managedNamespaceMetadata`, by the namespace that it is for.
+    pub managed_namespaces: FxHashMap<String, Vec<argo::Application>>,
+    /// Each `group/Kind` that has an object, of the groups that may be custom.
+    pub kinds: FxHashSet<CompactString>,
     pub unread: Vec<Location>,
     /// Every object that the above rests on, to tell whether an edit changed any of it.
     sources: Vec<Arc<Resource>>,
@@ -82,6 +96,12 @@ impl Inventory {
             inventory.external_mounts.entry(claim).or_default().push(mount);
         }
         inventory.created_namespaces.extend(destination.filter(|_| application.creates_namespace()).map(str::to_owned));
+        if let Some((namespace, definition)) = destination.zip(application.definition.as_ref())
+            && application.managed_namespace().is_some()
+        {
+            inventory.managed_namespaces.insert(namespace.to_owned(), vec![definition.clone()]);
+            inventory.sources.push(Arc::clone(&definition.resource));
+        }
         inventory.unread.clone_from(&application.unread);
         inventory
     }
@@ -105,6 +125,9 @@ impl Inventory {
         for resource in resources {
             let before = (inventory.addons.len(), inventory.pools.len());
             inventory.customizations.add_resource(resource);
+            if resource.group().contains('.') && !inventory.kinds.contains(&resource.group_kind) {
+                inventory.kinds.insert(resource.group_kind.clone());
+            }
             match resource.kind {
                 Kind::StorageClass
                 | Kind::PersistentVolume
@@ -112,6 +135,9 @@ impl Inventory {
                 | Kind::CustomResourceDefinition
                 | Kind::Namespace
                 | Kind::LimitRange
+                | Kind::ResourceQuota
+                | Kind::HorizontalPodAutoscaler
+                | Kind::ScaledObject
                 | Kind::Gateway
                 | Kind::GatewayClass
                 | Kind::ApiService => inventory.add(ClusterObject::new(resource, destination)),
@@ -140,7 +166,7 @@ impl Inventory {
 
     fn add(&mut self, object: ClusterObject) {
         self.sources.push(Arc::clone(&object.resource));
-        for key in Key::all_of(&object.resource) {
+        for key in Key::all_of(&object) {
             self.by_key.entry(key).or_default().push(object.clone());
         }
         self.by_kind.entry(object.resource.kind).or_default().push(object);
@@ -205,6 +231,8 @@ impl Inventory {
             extend(&mut all.by_kind, &part.by_kind);
             extend(&mut all.by_key, &part.by_key);
             extend(&mut all.external_mounts, &part.external_mounts);
+            extend(&mut all.managed_namespaces, &part.managed_namespaces);
+            all.kinds.extend(part.kinds.iter().cloned());
             all.pools.extend_from_slice(&part.pools);
             all.addons.extend_from_slice(&part.addons);
             all.customizations.extend(&part.customizations);
@@ -218,7 +246,7 @@ impl Inventory {
     pub fn says_the_same_as(&self, other: &Self) -> bool {
         let same_file = |one: &Location, other: &Location| Arc::ptr_eq(&one.file, &other.file);
         self.sources.iter().map(Arc::as_ptr).eq(other.sources.iter().map(Arc::as_ptr))
-            && self.charts == other.charts
+            && (&self.charts, &self.kinds) == (&other.charts, &other.kinds)
             && self.created_namespaces == other.created_namespaces
             && self.external_mounts.keys().collect::<FxHashSet<_>>() == other.external_mounts.keys().collect()
             && self.customizations.checks.len() == other.customizations.checks.len()

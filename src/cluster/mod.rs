@@ -7,7 +7,9 @@ mod existing;
 mod external_mounts;
 pub mod index;
 pub mod ingress;
+pub mod installation;
 mod inventory;
+mod namespaces;
 mod object;
 mod others;
 mod pools;
@@ -22,6 +24,7 @@ use self::config::ClusterConfig;
 pub use self::existing::Existing;
 pub use self::external_mounts::ExternalMount;
 pub use self::index::may_be_same;
+use self::installation::Installation;
 pub use self::inventory::Inventory;
 use self::inventory::Key;
 use self::object::ClusterObject;
@@ -30,6 +33,7 @@ pub use self::others::provide_the_same;
 pub use self::sharing::Clusters;
 use crate::config::Settings;
 use crate::fact::{Fact, Provenance, Unknown};
+use crate::fleet::Application;
 use crate::health::HealthChecks;
 use crate::health::customizations::UserCheck;
 use crate::knowledge::{Capabilities, Preset};
@@ -44,6 +48,7 @@ pub struct ImplicitProviders<'a> {
 
 pub struct Cluster<'a> {
     pub settings: &'a Settings,
+    pub argo_cd: &'a Installation<'a>,
     config: &'a ClusterConfig,
     pub this_app: &'a Inventory,
     /// Of all applications that are sure to share the cluster. It can raise an error.
@@ -124,6 +129,11 @@ impl<'a> Cluster<'a> {
     /// The object by which another application provides this one.
     pub fn provided_by_other(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<Fact<'a, &'a Resource>> {
         self.others.provider(self.index, kind, name, namespace)
+    }
+
+    /// The other applications that are sure to hold this very object, each with its copy.
+    pub fn other_holders(&self, object: &Resource) -> Vec<(&'a Application, &'a Resource)> {
+        self.others.holders(self.index, object)
     }
 
     /// Whether an Application has Argo CD create a namespace.

@@ -1,18 +1,21 @@
 //! Which cluster each application goes to, and what it puts there under a name that others may refer to.
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::index::{Entry, Index};
 use crate::config::Settings;
 use crate::fact::{Fact, Provenance, Unknown};
-use crate::fleet::{Application, Destination};
-use crate::kinds::data_keys;
+use crate::fleet::{Application, Deployment, Destination};
 use crate::kinds::provided::provided_by;
+use crate::kinds::{data_keys, is_cluster_scoped};
 use crate::knowledge::Knowledge;
 use crate::manifest::Resource;
 use crate::manifest::annotations::SyncAnnotations;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ClusterId<'a> {
     /// An entry of the settings' `clusters`.
     Stated(usize),
@@ -41,11 +44,13 @@ pub struct OtherApplications<'a> {
     pub ids: Vec<ClusterId<'a>>,
     /// Made on first use: an application that has all it needs never asks.
     providers: OnceLock<Index<'static, Provider>>,
+    /// The objects of Applications, by the hash of their identity. Each is an application and a place in it.
+    holders: OnceLock<FxHashMap<u64, Vec<(usize, usize)>>>,
 }
 
 impl<'a> OtherApplications<'a> {
     pub fn new(applications: &'a [Application], settings: &'a Settings, ids: Vec<ClusterId<'a>>) -> Self {
-        Self { applications, settings, ids, providers: OnceLock::new() }
+        Self { applications, settings, ids, providers: OnceLock::new(), holders: OnceLock::new() }
     }
 
     fn index(&self) -> Index<'static, Provider> {
@@ -61,6 +66,35 @@ impl<'a> OtherApplications<'a> {
             }
         }
         Index::from_iter(entries)
+    }
+
+    fn identity<'s>(&'s self, application: usize, object: &'s Resource) -> impl Hash + Eq + 's {
+        let namespace = object.namespace.as_deref().or(self.applications[application].namespace.as_deref());
+        let namespace = namespace.filter(|_| !is_cluster_scoped(object.kind_name()));
+        (&self.ids[application], &object.group_kind, &object.name, namespace)
+    }
+
+    fn index_holders(&self) -> FxHashMap<u64, Vec<(usize, usize)>> {
+        let mut holders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, application) in self.applications.iter().enumerate().filter(|(_, one)| is_deployed(one)) {
+            for (place, object) in application.resources.iter().enumerate() {
+                holders.entry(FxBuildHasher.hash_one(self.identity(index, object))).or_default().push((index, place));
+            }
+        }
+        holders
+    }
+
+    /// Only the first few: any one of them tells that the object is shared.
+    pub fn holders(&self, asker: usize, object: &Resource) -> Vec<(&'a Application, &'a Resource)> {
+        if !is_deployed(&self.applications[asker]) {
+            return Vec::new();
+        }
+        let (applications, identity) = (self.applications, self.identity(asker, object));
+        let alike = self.holders.get_or_init(|| self.index_holders()).get(&FxBuildHasher.hash_one(&identity));
+        let copies =
+            alike.into_iter().flatten().map(|(index, place)| (*index, &*applications[*index].resources[*place]));
+        let others = copies.filter(|(index, copy)| *index != asker && self.identity(*index, copy) == identity);
+        others.take(3).map(|(index, copy)| (&applications[index], copy)).collect()
     }
 
     /// It is taken to be synced already. It is known only if it is sure to share the cluster with the one that asks.
@@ -85,6 +119,10 @@ impl<'a> OtherApplications<'a> {
         }
         possible.map(|resource| Fact::likely(resource, Unknown::object(kind, name)))
     }
+}
+
+fn is_deployed(application: &Application) -> bool {
+    application.definition.is_some() && application.deployment == Deployment::ByArgoCd
 }
 
 /// Whether other applications find the same objects, with the same keys, in two versions of one application.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Cluster;
 use super::config::ClusterConfig;
+use super::installation::Installation;
 use super::inventory::Inventory;
 use super::others::{ClusterId, OtherApplications};
 use crate::config::Settings;
@@ -56,6 +57,7 @@ struct SharedInventory {
 
 pub struct Clusters<'a> {
     settings: &'a Settings,
+    pub argo_cd: Installation<'a>,
     inventories: &'a [Arc<Inventory>],
     others: OtherApplications<'a>,
     shared: BTreeMap<ClusterId<'a>, SharedInventory>,
@@ -90,6 +92,7 @@ impl<'a> Clusters<'a> {
         };
         Self {
             settings,
+            argo_cd: Installation::of(fleet),
             inventories,
             shared: by_id.par_iter().filter(|(id, _)| **id != ClusterId::Unsure).map(pool).collect(),
             others: OtherApplications::new(&fleet.applications, settings, ids),
@@ -109,6 +112,7 @@ impl<'a> Clusters<'a> {
         let shared = self.shared.get(id);
         Cluster {
             settings: self.settings,
+            argo_cd: &self.argo_cd,
             config: match id {
                 ClusterId::Stated(cluster) => self.config_by_cluster.get(*cluster).unwrap_or(&self.config),
                 _ => &self.config,

@@ -32,6 +32,8 @@ pub struct Settings {
     pub api_versions: Vec<String>,
     /// The destination namespace of applications that name none.
     pub namespace: Option<String>,
+    /// The sync options of applications whose Application is not in sight, such as ServerSideApply=true.
+    pub sync_options: Vec<String>,
     #[serde(flatten)]
     pub everywhere: ClusterFacts,
     /// Clusters that differ. What one leaves out comes from the top level.

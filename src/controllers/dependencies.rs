@@ -1,18 +1,17 @@
 //! Looks for what an object refers to, and tells what is late, missing or gone.
 
 use super::live::{Live, Presence};
+use super::near_misses;
 use crate::cluster::ImplicitProviders;
 use crate::fact::{Provenance, Unknown};
-use crate::fault::{Cause, Dependency, Fault, LateDependency, MissingDependency, Status, Symptom};
+use crate::fault::{Absence, Cause, Dependency, Fault, LateDependency, MissingDependency, Status, Symptom};
 use crate::health::Health;
+use crate::kinds::provided::keys_made;
 use crate::kinds::{data, data_keys, listed_kind};
 use crate::manifest::{Kind, Resource};
 use crate::target::Task;
 use crate::text;
 use crate::yaml::Node;
-
-/// Annotations of other domains may ask a controller to fill the object.
-const INERT_DOMAINS: [&str; 4] = ["argocd.argoproj.io", "helm.sh", "meta.helm.sh", "kubectl.kubernetes.io"];
 
 /// Requires each reference that the facts know for a task's kind.
 pub fn references<'a>(live: &Live<'a>, task: &'a Task<'a>, status: &mut Status<'a>) {
@@ -42,6 +41,13 @@ pub fn require<'a>(
 ) -> Option<&'a Task<'a>> {
     let (presence, symptom) = (live.find(&dependency), dependency.symptom);
     status.rely_on(&presence);
+    if presence.believed().is_none()
+        && let Some(unused) = near_misses::unused_namesake(live, &dependency)
+    {
+        let cause = Cause::Missing(vec![MissingDependency { dependency, evidence: Absence::BesideUnused(unused) }]);
+        status.add(Fault::new(task, cause, symptom).resting_on(&presence));
+        return None;
+    }
     match *presence.known()? {
         Presence::Applied(provider) => {
             require_keys(live, task, dependency, provider.resource, status);
@@ -53,7 +59,7 @@ pub fn require<'a>(
         Presence::Refused => status.add(Fault::new(task, Cause::DependencyRefused, symptom)),
         Presence::Deleted(hook) => status.add(Fault::new(task, Cause::HookDeleted(vec![(dependency, hook)]), symptom)),
         Presence::Absent => {
-            let missing = MissingDependency { dependency, lacking_key: None };
+            let missing = MissingDependency { dependency, evidence: Absence::BySnapshot };
             status.add(Fault::new(task, Cause::Missing(vec![missing]), symptom).resting_on(&presence));
         }
     }
@@ -129,6 +135,7 @@ fn require_keys<'a>(
     status: &mut Status<'a>,
 ) {
     if listed_kind(holder) != dependency.kind {
+        status.extend(key_not_made(live, task, dependency, holder));
         let is_modelled = holder.kind == Kind::StatefulSet;
         return status.unknowns.extend((!is_modelled).then(|| Unknown::Controller(holder.group_kind.clone())));
     }
@@ -142,7 +149,8 @@ fn require_keys<'a>(
         }
         _ => {
             let symptom = dependency.symptom;
-            let cause = Cause::Missing(vec![MissingDependency { dependency, lacking_key: Some((holder, key)) }]);
+            let evidence = Absence::OfKey { holder, key, others: data_keys(holder).collect() };
+            let cause = Cause::Missing(vec![MissingDependency { dependency, evidence }]);
             let provenance = Provenance::Field(holder, holder.name_node());
             status
                 .add(Fault { provenance, ..Fault::new(task, cause, symptom) }.unless(own.is_none().then_some(unknown)));
@@ -150,13 +158,31 @@ fn require_keys<'a>(
     }
 }
 
+/// Another producer of the application may merge keys into the same Secret.
+fn key_not_made<'a>(
+    live: &Live<'a>,
+    task: &'a Task<'a>,
+    dependency: Dependency<'a>,
+    producer: &'a Resource,
+) -> Option<Fault<'a>> {
+    dependency.keys.first()?;
+    let others = keys_made(producer, &dependency.kind, &live.target.settings.knowledge)?;
+    let is_lacking =
+        |key: &Node<'_>| key.non_empty_str().is_some_and(|key| !text::is_placeholder(&key) && !others.contains(&key));
+    let key = dependency.keys.iter().copied().find(is_lacking)?;
+    let mut targets = live.custom_resources().iter().filter(|other| !std::ptr::eq(**other, producer));
+    if live.target.is_incomplete() || targets.any(|other| other.at("spec.target.name").is(&dependency.name)) {
+        return None;
+    }
+    let (symptom, unknown) = (dependency.symptom, Unknown::Keys(dependency.object().into()));
+    let evidence = Absence::OfKey { holder: producer, key, others };
+    Some(Fault::new(task, Cause::Missing(vec![MissingDependency { dependency, evidence }]), symptom).unless(unknown))
+}
+
 /// Whether something may add keys that the manifest does not show.
 fn may_get_keys(live: &Live<'_>, holder: &Resource) -> bool {
-    let is_for_controller = |(key, _): (Node<'_>, Node<'_>)| {
-        key.text().split_once('/').is_some_and(|(domain, _)| !INERT_DOMAINS.contains(&domain))
-    };
     data_keys(holder).next().is_none()
-        || holder.annotations().pairs().any(is_for_controller)
+        || near_misses::is_for_controller(holder)
         || holder.labels().pairs().any(|(key, _)| key.text().contains("inject"))
         || live.target.is_incomplete()
         || live.may_write(holder.kind_name(), &holder.name)

@@ -73,6 +73,10 @@ impl<'a> Live<'a> {
         self.before_sync(listed_kind(task.resource), &task.resource.name, task.namespace).is_some()
     }
 
+    pub fn custom_resources(&self) -> &[&'a Resource] {
+        &self.custom_resources
+    }
+
     pub fn roles_before_sync(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
         self.target.cluster.existing().roles.iter().chain(&self.previous.roles).map(AsRef::as_ref)
     }

@@ -10,9 +10,11 @@ pub mod containers;
 mod dependencies;
 mod health;
 mod live;
+pub mod near_misses;
 pub mod network;
 mod operators;
 pub mod pods;
+mod policies;
 pub mod provisioning;
 mod user_checks;
 mod workloads;
@@ -84,7 +86,8 @@ impl<'a> Controllers<'a> {
 
     fn by_kind(&mut self, live: &Live<'a>, task: &'a Task<'a>) -> Status<'a> {
         if task.resource.kind == Kind::PersistentVolumeClaim {
-            return self.claim(live, task);
+            return policies::admit_claim(live, task)
+                .map_or_else(|| self.claim(live, task), |refusal| Status::of([refusal]));
         }
         let mut status = task.started_pod().map(|pod| self.pods(live, task, pod)).unwrap_or_default();
         dependencies::references(live, task, &mut status);
@@ -119,6 +122,7 @@ impl<'a> Controllers<'a> {
 
     fn start(&self, live: &Live<'a>, task: &'a Task<'a>, pod: PodTemplate<'a>) -> Startup<'a> {
         let mut startup = pods::start(live, task, pod);
+        policies::admit_pods(live, task, pod, &mut startup.status);
         startup.status.extend(self.pod_refusals.get(&task.id).into_iter().flatten().cloned());
         startup
     }

@@ -150,6 +150,7 @@ fn add_children(
         let application = add(fleet, prerendered.as_ref().unwrap_or(loaded));
         (application.name, application.former_names) = (name.clone(), former_names);
         application.cluster = Some(Destination { variant: environment.clone(), destination: destination.clone() });
+        application.root = Some(root.loaded.application.name.clone());
         application.conditions.extend(passed_over::conditions(loaded, &deployed.inputs, is_complete));
         if root.is_set_aside {
             application.deployment = Deployment::Nothing;

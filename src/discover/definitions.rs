@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::set_inputs::SetInputs;
-use crate::argo::application_set::{self, Failure, Generated};
+use crate::argo::application_set::{self, Failure, Generated, SetError};
 use crate::argo::budget::Budget;
 use crate::fleet::Gap;
 use crate::manifest::{Kind, Resource};
@@ -31,6 +31,8 @@ pub(super) struct Definition {
     /// The folder of the file, kustomization or chart that defines it.
     pub defined_in: PathBuf,
     pub gaps: Vec<Gap>,
+    /// Those of a set, on the definition that stands for what it does not generate.
+    pub errors: Vec<SetError>,
 }
 
 impl Definition {
@@ -61,7 +63,7 @@ impl Defined {
             let defined_in = file.map_or_else(|| PathBuf::from(&owner.path), |path| parent(path).to_owned());
             if resource.kind == Kind::Application {
                 let application = argo::Application::written(resource);
-                defined.definitions.push(Definition { application, defined_in, gaps: Vec::new() });
+                defined.definitions.push(Definition { application, defined_in, gaps: Vec::new(), errors: Vec::new() });
             } else {
                 defined.add_set(inputs, resource, defined_in, budget);
             }
@@ -77,8 +79,9 @@ impl Defined {
             application: argo::Application::generated(set, &application),
             defined_in: defined_in.clone(),
             gaps: gaps.into_iter().map(Gap::Generator).collect(),
+            errors: Vec::new(),
         }));
-        let mut gaps = Vec::new();
+        let (mut gaps, mut errors) = (Vec::new(), Vec::new());
         for failure in failures {
             gaps.push(Gap::Generator(match failure {
                 Failure::PastLimit(why) => {
@@ -86,11 +89,16 @@ impl Defined {
                     why
                 }
                 Failure::Unknown(why) => why,
-                Failure::Invalid(error) => error.fault.to_string(),
+                Failure::Invalid(error) => errors.push_mut(*error).fault.to_string(),
             }));
         }
         if !gaps.is_empty() {
-            self.definitions.push(Definition { application: argo::Application::unexpanded(set), defined_in, gaps });
+            self.definitions.push(Definition {
+                application: argo::Application::unexpanded(set),
+                defined_in,
+                gaps,
+                errors,
+            });
         }
     }
 }

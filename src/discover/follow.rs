@@ -12,9 +12,12 @@ use super::definitions::Definition;
 use super::loaded::{Blame, Loaded, UnreadFiles};
 use super::scope::Scope;
 use super::{grouping, passed_over, references};
+use crate::argo::application_set::SetError;
 use crate::argo::{self, BuildEnvironment, RenderError, Source, SourceFault, SourceType};
-use crate::fleet::{Application, Doubt, Gap, Grouping, RemoteChart};
+use crate::fleet::{Application, Condition, ConditionCause, Doubt, Gap, Grouping, RemoteChart};
+use crate::manifest::Label;
 use crate::render::helm_options::{HelmOptions, Lender, Shortfall};
+use crate::render::jsonnet::JsonnetRequest;
 use crate::render::{HelmRequest, KustomizeOptions, RenderRequest, directory, values};
 use crate::sources::{Identity, SourceTree, repository_name};
 use crate::span::slashed;
@@ -48,6 +51,8 @@ pub(super) fn follow(scope: &Scope<'_>, definition: &Definition) -> Loaded {
         name: name.clone(),
         path: slashed(&definition.defined_in),
         grouping: Grouping::Application,
+        owner: Some(Arc::clone(&application.resource)),
+        conditions: definition.errors.iter().map(condition_of_set).collect(),
         definition: Some(application.clone()).filter(|_| definition.gaps.is_empty()),
         namespace: spec.destination().namespace().map(Cow::into_owned),
         sync_options: spec.sync_options().to_vec(),
@@ -71,6 +76,11 @@ pub(super) fn follow(scope: &Scope<'_>, definition: &Definition) -> Loaded {
     gaps.iter().for_each(|gap| tracing::info!("{name}: {gap}"));
     assumptions.iter().for_each(|assumption| tracing::info!("{name}: {assumption}"));
     follower.loaded
+}
+
+fn condition_of_set(SetError { fault, location, element }: &SetError) -> Condition {
+    let related = element.clone().map(|location| Label { location, message: String::new(), resource: None });
+    Condition { related, ..Condition::new(ConditionCause::Set(fault.clone()), location.clone()) }
 }
 
 /// Whether something is yet to be filled in, outside the values and patches that may hold such text by right.
@@ -255,7 +265,14 @@ impl Follower<'_> {
                 Err(Unreachable::Absent) if kind == FileType::Link => {}
                 Err(_) => loaded.add_gap(Gap::NoFile(files.repository.name_of(&path)), None),
                 Ok(()) if directory::is_jsonnet(&path) => {
-                    loaded.add_gap(Gap::Jsonnet(files.repository.name_of(&path)), None)
+                    let environment = BuildEnvironment::new(self.application, source, tree.commit.as_deref());
+                    let file = files.reach_file(&path).unwrap_or(path);
+                    let request = JsonnetRequest::new(file.clone(), source, [&tree.base, folder], &environment);
+                    loaded.add_rendered(
+                        &self.scope.render(files, &self.application.name, &RenderRequest::Jsonnet(request)),
+                        blame,
+                    );
+                    loaded.sources.push(file);
                 }
                 Ok(()) => {
                     let manifest = files.manifest(&path);

@@ -1,4 +1,4 @@
-//! Health checks in values and patches, which no rendered object shows.
+//! Health checks and Argo CD's other settings in values and patches, which no rendered object shows.
 
 use std::sync::Arc;
 
@@ -7,9 +7,11 @@ use rustc_hash::FxHashSet;
 use super::layout::Layout;
 use super::scope::Scope;
 use super::skipped;
+use crate::argo::config;
 use crate::fleet::{Application, Fleet, Grouping};
 use crate::health::customizations::{Customizations, mentions_checks};
 use crate::manifest::{Kind, Resource};
+use crate::yaml::Tree;
 
 fn holds_checks(resource: &&Arc<Resource>) -> bool {
     matches!(resource.kind, Kind::ConfigMap | Kind::ArgoCd) && Customizations::can_be_in(resource)
@@ -34,4 +36,15 @@ pub(super) fn add_undeployed(scope: &Scope<'_>, layout: &Layout<'_>, fleet: &mut
             });
         }
     }
+}
+
+pub(super) fn documents_with_settings(scope: &Scope<'_>, layout: &Layout<'_>) -> Vec<Arc<Tree>> {
+    let in_use = layout.manifests.iter().filter(|(path, _)| !skipped::is_in_side_folder(scope, path));
+    let mut trees = Vec::new();
+    for (_, manifest) in in_use {
+        let holders = manifest.resources.iter().filter(|resource| config::may_be_in(resource));
+        let others = manifest.others.iter().filter(|tree| config::are_mentioned_in(tree));
+        trees.extend(holders.map(|resource| resource.tree()).chain(others).cloned());
+    }
+    trees
 }

@@ -67,6 +67,7 @@ impl Loaded {
             self.application.resources.extend(kept.cloned());
             self.source_maps.push(Arc::clone(source_map));
         }
+        self.application.random.extend(notes.random.clone());
         self.application.gaps.extend_from_slice(&notes.gaps);
         self.application.assumptions.extend_from_slice(&notes.assumptions);
         if blame.is_some() {

@@ -34,5 +34,6 @@ pub fn discover(scope: &Scope<'_>, fleet: &mut Fleet) {
     if let Some(stdin) = scope.stdin {
         fleet.applications.extend(grouping::of_stdin(scope, stdin, &mut fleet.errors));
     }
+    fleet.argo_settings = health_checks::documents_with_settings(scope, &layout);
     health_checks::add_undeployed(scope, &layout, fleet);
 }

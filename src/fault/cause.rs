@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::drift::Drift;
 use super::symptom::Symptom;
 use crate::api::Objection;
+use crate::api::pod_security::Violation;
+use crate::api::quota::Excess;
+use crate::argo::fields::DroppedField;
 use crate::cluster::addresses::AddressFault;
 use crate::cluster::ingress::IngressFault;
 use crate::cluster::storage::StorageClass;
@@ -27,6 +31,8 @@ pub enum Cause<'a> {
         is_on_template: bool,
     },
     Objection(Objection<'a>),
+    /// In one of Argo CD's own kinds.
+    DroppedField(DroppedField<'a>),
     ForceWithServerSideApply,
     /// This other hook gets the same generated name.
     HookNameTaken(&'a Task<'a>),
@@ -35,6 +41,16 @@ pub enum Cause<'a> {
     KindNotServed(Option<&'a Task<'a>>),
     NamespaceMissing(&'a str),
     Webhook(WebhookFault<'a>),
+    /// `level` is the label, in `holder`, that enforces it.
+    PodSecurity {
+        violations: Vec<Violation<'a>>,
+        holder: &'a Resource,
+        level: Node<'a>,
+    },
+    OverLimit(Excess<'a>),
+
+    // What is stored differs from Git.
+    Drift(Drift<'a>),
 
     // It needs another object.
     Late(Vec<LateDependency<'a>>),
@@ -161,8 +177,20 @@ pub struct LateDependency<'a> {
 #[derive(Clone)]
 pub struct MissingDependency<'a> {
     pub dependency: Dependency<'a>,
-    /// The object that is there, and the key that it lacks. `None` if a snapshot lacks the object.
-    pub lacking_key: Option<(&'a Resource, Node<'a>)>,
+    pub evidence: Absence<'a>,
+}
+
+#[derive(Clone)]
+pub enum Absence<'a> {
+    BySnapshot,
+    /// `holder` is the object, or the one whose controller makes it. It has `others`.
+    OfKey {
+        holder: &'a Resource,
+        key: Node<'a>,
+        others: Vec<Cow<'a, str>>,
+    },
+    /// Nothing provides it, and nothing uses this one, which is much like it.
+    BesideUnused(&'a Task<'a>),
 }
 
 /// A fail-closed webhook is asked about an object, or about its pods, while nothing can answer.

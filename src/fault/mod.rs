@@ -1,9 +1,11 @@
 //! What can go wrong with one resource in a sync: why, how it shows, and what that does to the sync.
 
 mod cause;
+mod drift;
 mod symptom;
 
 pub use self::cause::*;
+pub use self::drift::{Difference, Drift, DriftCause};
 pub use self::symptom::{Consequence, Impact, Symptom, SyncStage};
 use crate::fact::{Fact, Provenance, Unknown};
 use crate::target::Task;

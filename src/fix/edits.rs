@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::Replacement;
 use crate::finding::Change;
 use crate::span::{Location, SourceFile};
@@ -16,7 +18,7 @@ pub(super) fn rewritten(location: &Location, changes: &[&Change]) -> Option<Repl
     let text = match changes.first()? {
         Change::SetText(text) => quoted(text, location.text()),
         Change::SetNumber(number) => number.to_string(),
-        Change::RemoveEntry | Change::Annotate { .. } => return None,
+        Change::RemoveEntry | Change::AddEntry { .. } | Change::Annotate { .. } => return None,
     };
     Some(replacement(&location.file, literal(location)?, text))
 }
@@ -48,7 +50,7 @@ fn quoted(text: &str, old: &str) -> String {
     match old.chars().next() {
         Some('\'') => format!("'{}'", text.replace('\'', "''")),
         first if is_word && first != Some('"') => text.to_owned(),
-        _ => serde_json::Value::from(text).to_string(),
+        _ => Value::from(text).to_string(),
     }
 }
 
@@ -126,4 +128,20 @@ pub(super) fn annotated(metadata: Node<'_>, name: Node<'_>, entries: &[(&str, St
     let keeps_blanks = ["|+", ">+"].iter().any(|header| file.text[metadata.range()].contains(header));
     let splits_value = keeps_blanks && file.text[at..].lines().nth(1).is_some_and(|line| line.trim().is_empty());
     (!splits_value).then(|| replacement(file, at..at, text))
+}
+
+/// The new entries go before the first, which is the one place that every form of map has.
+pub(super) fn added(map: Node<'_>, entries: &[(String, Value)]) -> Option<Replacement> {
+    let (file, first) = (map.file(), map.pairs().next()?.0);
+    let (at, quote) = (first.range().start, if first.location().text().starts_with('"') { "\"" } else { "" });
+    let after = if map.is_flow() {
+        ", ".to_owned()
+    } else {
+        line_break(file).to_owned() + &" ".repeat(file.position(at).column - 1)
+    };
+    let entry = |(key, value): &(String, Value)| {
+        let value = value.as_str().map_or_else(|| value.to_string(), |text| quoted(text, quote));
+        format!("{quote}{key}{quote}: {value}{after}")
+    };
+    Some(replacement(file, at..at, entries.iter().map(entry).collect()))
 }

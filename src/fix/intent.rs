@@ -11,6 +11,7 @@ const ANNOTATIONS: &str = "annotations";
 pub(super) enum Intent {
     Set(Value),
     Remove,
+    Add(Vec<(String, Value)>),
     /// On `metadata`.
     Annotate(Vec<(&'static str, String)>),
 }
@@ -28,6 +29,7 @@ fn intended(node: Node<'_>, intents: &Intents<'_>) -> Option<Value> {
         match intent {
             Intent::Set(new) => value = new.clone(),
             Intent::Remove => return None,
+            Intent::Add(entries) => value.as_object_mut()?.extend(entries.iter().cloned()),
             Intent::Annotate(entries) => {
                 let annotations = value.as_object_mut()?.entry(ANNOTATIONS).or_insert(Map::new().into());
                 let entries = entries.iter().map(|(key, text)| ((*key).to_owned(), text.as_str().into()));

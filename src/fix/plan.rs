@@ -72,9 +72,14 @@ impl Parts {
 
     /// The edits at one place are one step: several annotations, or one value that several fields have.
     fn steps(&mut self, fix: &Fix) -> Result<Vec<Step>, Withheld> {
-        let mut places: BTreeMap<(&Location, bool), Vec<&Change>> = BTreeMap::new();
+        let mut places: BTreeMap<(&Location, Option<usize>), Vec<&Change>> = BTreeMap::new();
         for Edit { location, change } in &fix.edits {
-            places.entry((location, matches!(change, Change::Annotate { .. }))).or_default().push(change);
+            let levels = match change {
+                Change::Annotate { .. } => Some(0),
+                Change::AddEntry { levels, .. } => Some(*levels),
+                _ => None,
+            };
+            places.entry((location, levels)).or_default().push(change);
         }
         places.into_iter().map(|((location, _), changes)| self.step(location, &changes)).collect()
     }
@@ -96,6 +101,7 @@ impl Parts {
                 let replacement = match intent.1 {
                     Intent::Set(_) => edits::rewritten(location, changes),
                     _ if part.base > 0 => None,
+                    Intent::Add(ref entries) => edits::added(fields.tree.node(intent.0), entries),
                     Intent::Remove => edits::removed(field.parent, field.value),
                     Intent::Annotate(ref entries) => edits::annotated(field.parent, field.value, entries),
                 };
@@ -114,6 +120,14 @@ fn intent_at(fields: &Fields, field: Field<'_>, changes: &[&Change]) -> Result<(
         Change::SetText(text) => (is_shared, value, Intent::Set(text.as_str().into())),
         Change::SetNumber(number) => (is_shared, value, Intent::Set((*number).into())),
         Change::RemoveEntry => (is_shared, value, Intent::Remove),
+        Change::AddEntry { levels, .. } => {
+            let map = fields.tree.root().above(value, *levels).ok_or(Withheld::Unwritable)?;
+            (
+                uses > 1 || fields.is_shared(map),
+                map,
+                Intent::Add(changes.iter().filter_map(|change| entry(change)).collect()),
+            )
+        }
         Change::Annotate { .. } if !parent.key().is_some_and(|key| key.is("metadata")) => {
             return Err(if uses > 1 { Withheld::Shared } else { Withheld::Unwritable });
         }
@@ -125,6 +139,13 @@ fn intent_at(fields: &Fields, field: Field<'_>, changes: &[&Change]) -> Result<(
         }
     };
     if is_shared { Err(Withheld::Shared) } else { Ok((node.index(), intent)) }
+}
+
+fn entry(change: &Change) -> Option<(String, serde_json::Value)> {
+    match change {
+        Change::AddEntry { key, value, .. } => Some((key.clone(), value.clone())),
+        _ => None,
+    }
 }
 
 fn annotation(change: &Change) -> Option<(&'static str, String)> {

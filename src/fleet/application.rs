@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::condition::Condition;
@@ -9,9 +10,9 @@ use super::gap::Gap;
 use super::schemas::Schemas;
 use crate::argo::{self, BuildOption};
 use crate::config::Settings;
-use crate::manifest::Resource;
+use crate::manifest::{Resource, ResourceName};
 use crate::span::Location;
-use crate::yaml::Tree;
+use crate::yaml::{Node, Tree};
 
 /// A chart or base that could not be fetched. Its name and values are still evidence.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,9 @@ pub struct RemoteChart {
     pub values: Value,
     pub location: Location,
 }
+
+/// The indices of nodes, by the address of their resource.
+pub type RandomFields = FxHashMap<usize, Vec<u32>>;
 
 /// Why these resources are taken to be one application.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,6 +110,10 @@ pub struct Application {
     pub path: String,
     pub grouping: Grouping,
     pub former_names: Vec<FormerName>,
+    /// The Application or set that defines it.
+    pub owner: Option<Arc<Resource>>,
+    /// The name of the folder, file or chart with the first Applications that lead to it.
+    pub root: Option<String>,
     /// The Application that it is made from, if all of that is known.
     pub definition: Option<argo::Application>,
     pub deployment: Deployment,
@@ -115,6 +123,7 @@ pub struct Application {
     /// What its kustomizations need Argo CD to allow, each with the line that needs it.
     pub build_options: Vec<(BuildOption, Location)>,
     pub resources: Vec<Arc<Resource>>,
+    pub random: RandomFields,
     /// Values and patches that hold health checks.
     pub documents: Vec<Arc<Tree>>,
     pub namespace: Option<String>,
@@ -160,7 +169,7 @@ impl Application {
         fn same<T>(one: &[Arc<T>], other: &[Arc<T>]) -> bool {
             one.iter().map(Arc::as_ptr).eq(other.iter().map(Arc::as_ptr))
         }
-        let defined_by = |own: &Self| own.definition.as_ref().map(|definition| Arc::as_ptr(&definition.resource));
+        let defined_by = |own: &Self| own.owner.as_ref().map(Arc::as_ptr);
         same(&self.resources, &other.resources)
             && (defined_by(self), self.deployment, &self.conditions)
                 == (defined_by(other), other.deployment, &other.conditions)
@@ -179,8 +188,32 @@ impl Application {
         self.unread.iter().any(|unread| unread.text().split(is_apart).any(|word| word == name))
     }
 
+    /// Those that differ at each rendering.
+    pub fn random_fields<'r>(&'r self, resource: &'r Resource) -> impl Iterator<Item = Node<'r>> {
+        let indices = self.random.get(&std::ptr::from_ref(resource).addr());
+        indices.into_iter().flatten().map(|index| resource.tree().node(*index))
+    }
+
+    pub fn has_option(&self, option: &str) -> bool {
+        self.sync_options.iter().any(|own| own == option)
+    }
+
     pub fn creates_namespace(&self) -> bool {
-        self.sync_options.iter().any(|option| option == "CreateNamespace=true")
+        self.has_option("CreateNamespace=true")
+    }
+
+    /// The labels and annotations that each sync sets on the destination namespace.
+    pub fn managed_namespace(&self) -> Option<Node<'_>> {
+        let metadata = self.definition.as_ref()?.spec().0.at("syncPolicy.managedNamespaceMetadata");
+        (metadata.is_map() && self.creates_namespace()).then_some(metadata)
+    }
+
+    /// What a finding about the application as a whole names.
+    pub fn resource_name(&self) -> ResourceName {
+        let kind = if self.grouping == Grouping::Chart { "Chart" } else { "Kustomization" };
+        let own =
+            || ResourceName { api_version: String::new(), kind: kind.into(), namespace: None, name: self.name.clone() };
+        self.owner.as_ref().map_or_else(own, |owner| owner.resource_name())
     }
 }
 

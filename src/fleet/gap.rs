@@ -47,8 +47,6 @@ pub enum Gap {
     Plugin,
     #[error("the plugin {0} is not run")]
     KustomizePlugin(String),
-    #[error("{0} is Jsonnet, which is not evaluated")]
-    Jsonnet(String),
     #[error("{0} could not be read in full")]
     Unparsed(String),
     #[error("{0} is left out. {WITHHELD}")]

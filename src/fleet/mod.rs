@@ -11,9 +11,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use self::application::{
-    Application, ContextObjects, Coverage, Deployment, Destination, FormerName, Grouping, RemoteChart,
+    Application, ContextObjects, Coverage, Deployment, Destination, FormerName, Grouping, RandomFields, RemoteChart,
 };
-pub use self::condition::{Condition, ConditionCause, Doubt, PassedOver, Unread};
+pub use self::condition::{
+    Condition, ConditionCause, Doubt, Exclusion, Forbidden, PassedOver, Sharing, SpecFault, Unread,
+};
 pub use self::gap::{Gap, OtherVersion};
 pub use self::schemas::Schemas;
 use crate::config::Settings;
@@ -34,6 +36,8 @@ pub struct Fleet {
     pub given_by_cluster: Vec<ContextObjects>,
     /// The AppProjects of folders that are no application.
     pub loose_projects: Vec<Arc<Resource>>,
+    /// The documents of any file that may hold settings of Argo CD.
+    pub argo_settings: Vec<Arc<Tree>>,
     /// The files of the work tree that went into an application which discovery found and could read.
     pub read_files: Vec<PathBuf>,
     pub errors: Vec<InputError>,

@@ -1,5 +1,4 @@
-//! Finds the user's health checks wherever they are kept: `argocd-cm`, a patch of it, the Argo CD
-//! chart's values, and the operator's `ArgoCD` resource.
+//! The user's health checks among Argo CD's settings, and what is wrong with their keys.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,13 +6,11 @@ use std::sync::atomic::AtomicUsize;
 
 use super::keys::{self, Fault, KeyEffect, MERGED};
 use super::lua::Script;
+use crate::argo::config::{each_setting, is_argocd_cm};
 use crate::manifest::{Kind, Label, Resource, ResourceName};
 use crate::span::{Location, SourceFile};
 use crate::text::AnyOf;
 use crate::yaml::{self, Node, Tree};
-
-/// Values inside an Application inside a patch is as deep as real files go.
-const EMBEDDING_DEPTH: usize = 4;
 
 #[derive(Debug)]
 pub struct UserCheck {
@@ -67,10 +64,6 @@ pub fn mentions_checks(tree: &Tree) -> bool {
         && [MERGED, "resourceHealthChecks", "resourceCustomizations"].iter().any(|word| text.contains(word))
 }
 
-fn is_argocd_cm(name: &str) -> bool {
-    name.ends_with("argocd-cm")
-}
-
 impl Customizations {
     pub fn can_be_in(resource: &Resource) -> bool {
         match resource.kind {
@@ -110,7 +103,7 @@ impl Customizations {
 
     fn add(&mut self, root: Node<'_>, owner: ResourceName) {
         let mut collector = Collector::default();
-        collector.search(root, EMBEDDING_DEPTH);
+        each_setting(root, &mut |key, at, value| collector.setting(key, at, value));
         for (key, mut entry) in collector.merged {
             let split = collector.split.entry(key).or_default();
             split.script = split.script.take().or(entry.script.take());
@@ -162,59 +155,6 @@ struct Collector {
 }
 
 impl Collector {
-    fn search(&mut self, root: Node<'_>, depth: usize) {
-        match root.get("kind").text().as_ref() {
-            "ConfigMap" if is_argocd_cm(&root.at("metadata.name").text()) => return self.data(root.get("data")),
-            "ArgoCD" => return self.operator_spec(root.get("spec")),
-            _ => {}
-        }
-        root.walk(&mut |key, value| match key.text().as_ref() {
-            "configs" => self.data(value.get("cm")),
-            "server" => self.data(value.get("config")),
-            "values" | "patch" | "" if depth > 0 && value.str().is_some_and(|text| text.contains("resource")) => {
-                if let Ok(tree) = yaml::read_one(&value.embedded()) {
-                    self.search(tree.root(), depth - 1);
-                }
-            }
-            "" if value.get("op").is("add") || value.get("op").is("replace") => {
-                self.json_patch(value.get("path"), value.get("value"))
-            }
-            _ => {}
-        });
-    }
-
-    fn json_patch(&mut self, path: Node<'_>, value: Node<'_>) {
-        let text = path.text();
-        match text.trim_start_matches('/').split('/').collect::<Vec<_>>()[..] {
-            ["data"] | ["spec", "extraConfig"] => self.data(value),
-            ["data", key] | ["spec", "extraConfig", key] => self.setting(&key.replace("~1", "/"), path, value),
-            ["spec", "resourceHealthChecks"] => value.items().for_each(|check| self.operator_check(check)),
-            ["spec", "resourceHealthChecks", _] => self.operator_check(value),
-            ["spec", "resourceCustomizations"] => self.merged_text(path, value),
-            _ => {}
-        }
-    }
-
-    fn operator_spec(&mut self, spec: Node<'_>) {
-        let merged = spec.get("resourceCustomizations");
-        self.merged_text(merged, merged);
-        spec.get("resourceHealthChecks").items().for_each(|check| self.operator_check(check));
-        self.data(spec.get("extraConfig"));
-    }
-
-    /// The operator writes each as a split key.
-    fn operator_check(&mut self, check: Node<'_>) {
-        let (group, kind) = (check.get("group").text(), check.get("kind"));
-        let group_kind = if group.is_empty() { kind.text().into_owned() } else { format!("{group}/{}", kind.text()) };
-        self.setting(&keys::split_key(&group_kind), kind, check.get("check"));
-    }
-
-    fn data(&mut self, map: Node<'_>) {
-        for entry in map.entries() {
-            self.setting(&entry.name, entry.key, entry.value);
-        }
-    }
-
     fn fault(&mut self, key: &str, at: Node<'_>, fault: Fault) {
         self.faults.push((key.to_owned(), at.location().outermost(), fault));
     }

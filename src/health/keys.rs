@@ -2,11 +2,6 @@
 //!
 //! Mirrors `util/settings/settings.go` of Argo CD 3.6.
 
-use std::cell::RefCell;
-
-use globset::{GlobBuilder, GlobSet};
-use rustc_hash::FxHashMap;
-
 use crate::knowledge;
 use crate::text;
 
@@ -74,26 +69,6 @@ pub fn is_pattern(key: &str) -> bool {
     key.contains(['*', '?', '[', '{'])
 }
 
-/// In gobwas/glob `**` is no more than `*`, and only `!` negates a class.
-fn compile(pattern: &str) -> Result<GlobSet, globset::Error> {
-    let mut pattern = pattern.replace("[^", "[\0^");
-    while pattern.contains("**") {
-        pattern = pattern.replace("**", "*");
-    }
-    GlobSet::builder().add(GlobBuilder::new(&pattern).empty_alternates(true).backslash_escape(true).build()?).build()
-}
-
-/// Argo CD matches with gobwas/glob and no separators, so `*` spans the slash. A faulty pattern matches nothing.
-pub fn glob_matches(pattern: &str, text: &str) -> bool {
-    thread_local!(static COMPILED: RefCell<FxHashMap<String, GlobSet>> = RefCell::default());
-    if !pattern.contains(['?', '[', '{', '\\']) {
-        return text::wildcard_matches(pattern, text);
-    }
-    COMPILED.with_borrow_mut(|compiled| {
-        compiled.entry(pattern.to_owned()).or_insert_with(|| compile(pattern).unwrap_or_default()).is_match(text)
-    })
-}
-
 /// Why no kind can have this `group/Kind`, whatever CRDs there are.
 pub fn unmatchable(key: &str) -> Option<String> {
     let kubernetes = knowledge::kubernetes();
@@ -112,26 +87,5 @@ pub fn unmatchable(key: &str) -> Option<String> {
         }
         [_, _] => None,
         _ => Some("it holds more than a group and a kind".to_owned()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::glob_matches;
-
-    #[test]
-    fn patterns_match_as_in_argo_cd() {
-        for (pattern, matching, other) in [
-            ("{a,b}.example.com/{Cat,Dog}", "b.example.com/Dog", "c.example.com/Dog"),
-            ("{*.{yml,yaml},one.json}", "apps/web.yaml", "two.json"),
-            ("values{,-prod}.yaml", "values.yaml", "values-dev.yaml"),
-            ("**/?.yaml", "apps/web/a.yaml", "a.yaml"),
-            ("[!a-c]?*", "d/e", "b/e"),
-            ("[^a]", "a", "b"),
-            (r"a\*", "a*", "ab"),
-        ] {
-            assert!(glob_matches(pattern, matching) && !glob_matches(pattern, other), "{pattern}");
-        }
-        assert!(!glob_matches("[a", "[a"));
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::builtin;
 use super::customizations::{Customizations, UserCheck};
 use super::lua::Script;
-use super::{builtin, keys};
+use crate::argo::glob::glob_matches;
 use crate::knowledge::{self, ArgoVersion};
 use crate::manifest::Kind;
 
@@ -43,8 +44,7 @@ impl<'a> HealthChecks<'a> {
         let user = self.layers.iter().find_map(|layer| {
             let exact = layer.checks.iter().rfind(|check| check.key == group_kind);
             // Between two wildcards Argo CD's choice is not defined; the narrower is the likelier intent.
-            let covering =
-                layer.checks.iter().filter(|check| check.is_pattern && keys::glob_matches(&check.key, group_kind));
+            let covering = layer.checks.iter().filter(|check| check.is_pattern && glob_matches(&check.key, group_kind));
             exact.or_else(|| covering.max_by_key(|check| check.key.len()))
         });
         let (group, kind) = group_kind.split_once('/').unwrap_or(("", group_kind));

@@ -8,7 +8,8 @@ use super::customizations::UserCheck;
 use super::lua::samples::{self, Sample, SampleRuns};
 use super::lua::scan::ScriptScan;
 use super::lua::{ScriptResult, ScriptRunner};
-use super::{Health, HealthCheck, HealthChecks, StatusSchema, keys, sample_status};
+use super::{Health, HealthCheck, HealthChecks, StatusSchema, sample_status};
+use crate::argo::glob::glob_matches;
 use crate::manifest::{Kind, Resource, group_of};
 use crate::{knowledge, limits};
 
@@ -66,7 +67,7 @@ pub fn test_all<'a>(
         // A wildcard script that looks at the kind treats each differently, and is tried on one only.
         let speaks_for_all = !check.is_pattern || !scan.mentions("kind");
         let judges = |kind: &str| {
-            keys::glob_matches(&check.key, kind)
+            glob_matches(&check.key, kind)
                 && matches!(checks.for_kind(kind), HealthCheck::User(chosen) if chosen.key == check.key)
         };
         let mut crds: Vec<&Resource> =

@@ -97,3 +97,13 @@ pub fn takes_along(provider: &Resource, kind: &str) -> bool {
         provider.kind_name().ends_with("Secret") && !provider.spec().at("target.creationPolicy").is("Orphan");
     listed_kind(provider) == kind || owns_secret
 }
+
+/// All the keys of the Secret or ConfigMap that a controller makes for an object. `None` if they are not known.
+pub fn keys_made<'a>(resource: &'a Resource, kind: &str, knowledge: &Knowledge) -> Option<Vec<Cow<'a, str>>> {
+    let root = resource.root();
+    let row = knowledge.producers_of(&resource.group_kind).find(|row| row.makes == kind)?;
+    let names = |field: Node<'a>| field.entries().into_iter().map(|entry| entry.name).chain(field.non_empty_str());
+    let keys: Vec<_> = row.keys.iter().flat_map(|path| root.select(path)).flat_map(names).collect();
+    let is_open = holds(&row.other_keys, root) || keys.iter().any(|key| crate::text::is_placeholder(key));
+    (!keys.is_empty() && !is_open).then_some(keys)
+}

@@ -30,6 +30,7 @@ embedded!(NETWORK: KnowledgeFile = "network.yaml");
 embedded!(WORKLOADS: KnowledgeFile = "workloads.yaml");
 embedded!(PRODUCERS: KnowledgeFile = "producers.yaml");
 embedded!(READINESS: KnowledgeFile = "readiness.yaml");
+embedded!(DRIFT: KnowledgeFile = "drift.yaml");
 embedded!(KUBERNETES: Kubernetes = "kubernetes.yaml");
 embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, ArgoVersion>> = "bundled-checks.yaml");
 embedded!(TOOL_GROUPS: FxHashSet<String> = "tools.yaml");
@@ -184,6 +185,19 @@ impl Knowledge {
         self.own.references.iter().chain(&PRODUCERS.references).filter(move |row| row.kind == group_kind)
     }
 
+    pub fn list_defaults_of<'a>(&'a self, group_kind: &'a str) -> impl Iterator<Item = &'a ListDefaults> {
+        let rows = self.own.list_defaults.iter().chain(&DRIFT.list_defaults);
+        rows.filter(move |row| wildcard_matches(&row.kind, group_kind))
+    }
+
+    pub fn bundle_injectors(&self) -> impl Iterator<Item = &String> {
+        self.own.bundle_injectors.iter().chain(&DRIFT.bundle_injectors)
+    }
+
+    pub fn mutates_pods(&self, group_kind: &str) -> bool {
+        matches_any(self.own.pod_mutators.iter().chain(&DRIFT.pod_mutators), group_kind)
+    }
+
     pub fn reports_readiness(&self, group_kind: &str) -> Option<bool> {
         [&self.own.readiness, &READINESS.readiness].into_iter().find_map(|rows| {
             let reported = matches_any(rows.reported.iter(), group_kind);
@@ -220,6 +234,7 @@ mod tests {
             .chain(knowledge.meshes().map(|row| &row.source))
             .chain(PRODUCERS.producers.iter().map(|row| &row.source))
             .chain(PRODUCERS.references.iter().map(|row| &row.source))
+            .chain(DRIFT.list_defaults.iter().map(|row| &row.source))
             .chain(WORKLOADS.workloads.iter().map(|row| &row.source));
         assert_eq!(sources.filter(|source| source.is_empty()).count(), 0);
     }

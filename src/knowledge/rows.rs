@@ -189,6 +189,10 @@ pub struct Producer {
     pub names: Vec<String>,
     pub when: Condition,
     pub unless: Condition,
+    /// Paths to the keys that it gets, or to a map that has them.
+    pub keys: Vec<String>,
+    /// Where this holds, it may get other keys too.
+    pub other_keys: Condition,
     /// It is made in every namespace.
     pub everywhere: bool,
     pub source: String,
@@ -206,6 +210,18 @@ pub struct Reference {
     pub needs: String,
     /// Without it the object is Degraded, and not Progressing.
     pub degrades: bool,
+    pub source: String,
+}
+
+/// Defaults that the API server fills in inside a list which server-side apply replaces whole.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ListDefaults {
+    /// `group/Kind`; `*` matches any text.
+    pub kind: String,
+    /// The path to the maps that get them.
+    pub at: String,
+    pub defaults: serde_json::Map<String, serde_json::Value>,
     pub source: String,
 }
 
@@ -243,6 +259,13 @@ pub struct KnowledgeFile {
     pub producers: Vec<Producer>,
     pub references: Vec<Reference>,
     pub readiness: Readiness,
+    pub list_defaults: Vec<ListDefaults>,
+    /// Annotations that ask a controller to write an object's `caBundle`.
+    pub bundle_injectors: Vec<String>,
+    /// Kinds that show that something may change a pod before it is admitted. `*` matches any text.
+    pub pod_mutators: Vec<String>,
+    /// Custom kinds whose data goes when the object does. `*` matches any text.
+    pub data_holders: Vec<String>,
     pub meshes: Vec<Mesh>,
     /// Prefixes of Service annotations that only a cloud's controller reads.
     pub cloud_annotations: Vec<String>,

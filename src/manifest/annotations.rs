@@ -147,6 +147,10 @@ impl<'a> SyncAnnotations<'a> {
         }
     }
 
+    pub fn skipped(self) -> Self {
+        Self { is_skipped: true, phases: [false; 4], ..self }
+    }
+
     /// False for one that is skipped, and for a hook of no phase, such as a Helm test.
     pub fn is_applied(&self) -> bool {
         self.phases.contains(&true)

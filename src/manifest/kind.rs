@@ -24,6 +24,8 @@ pub enum Kind {
     Namespace,
     Pod,
     ReplicaSet,
+    ResourceQuota,
+    ScaledObject,
     Role,
     RoleBinding,
     Rollout,
@@ -48,6 +50,8 @@ impl Kind {
             ("", "PersistentVolume") => Self::PersistentVolume,
             ("", "PersistentVolumeClaim") => Self::PersistentVolumeClaim,
             ("", "Pod") => Self::Pod,
+            ("", "ResourceQuota") => Self::ResourceQuota,
+            ("keda.sh", "ScaledObject") => Self::ScaledObject,
             ("", "Secret") => Self::Secret,
             ("", "Service") => Self::Service,
             ("admissionregistration.k8s.io", "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") => {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::outcome::Notes;
 use super::staging::StagingDir;
 use super::tool::Context;
-use super::{schema, values};
+use super::{random, schema, values};
 use crate::argo::go_template::normalized;
 use crate::argo::json::{items, merge, text, text_of};
 use crate::argo::{Limit, RenderError, SourceFault};
@@ -161,6 +161,17 @@ impl<'s, 'a> ChartCopy<'s, 'a> {
         files.reach(path).ok()
     }
 
+    fn copy_file(&mut self, from: &Path, to: &Path) -> Result<(), RenderError> {
+        let is_template = [".yaml", ".yml", ".tpl"].iter().any(|end| file_name(from).ends_with(end));
+        let template = is_template.then(|| self.context.files.text(from).ok()).flatten();
+        let template = template.filter(|file| random::may_be_in(&file.text));
+        self.notes.may_be_random |= template.is_some() || file_name(from).ends_with(".tgz");
+        match template.filter(|_| self.context.is_repeat) {
+            Some(file) => self.staging.write(to, &random::at_another_time(&file.text)),
+            None => self.staging.copy(from, to),
+        }
+    }
+
     /// `links` counts those that were followed on the way here.
     fn copy_files(&mut self, folder: &Path, to: &Path, links: usize, heeds_ignores: bool) -> Result<(), RenderError> {
         let files = self.context.files;
@@ -186,7 +197,7 @@ impl<'s, 'a> ChartCopy<'s, 'a> {
                 Ok((target, FileType::Folder)) => {
                     self.copy_files(&target, &to.join(name), links + usize::from(is_link), heeds_ignores)?
                 }
-                Ok((target, _)) => self.staging.copy(&target, &to.join(name))?,
+                Ok((target, _)) => self.copy_file(&target, &to.join(name))?,
                 Err(Unreachable::Outside) => {
                     let name = files.repository.name_of(path);
                     self.notes.gaps.push(Gap::LinkOut(name))

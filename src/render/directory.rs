@@ -4,8 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::argo::glob::glob_matches;
 use crate::argo::{RenderError, Source, SourceFault, SourceType};
-use crate::health::keys::glob_matches;
 use crate::manifest::ManifestFile;
 use crate::span::Location;
 use crate::vfs::paths::{file_name, relative};

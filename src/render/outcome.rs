@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::argo::version::{self, VersionRange};
 use crate::argo::{BuildOption, RenderError};
-use crate::fleet::{Gap, OtherVersion, RemoteChart};
+use crate::fleet::{Gap, OtherVersion, RandomFields, RemoteChart};
 use crate::source_map::SourceMap;
 use crate::span::{InputError, Location};
 use crate::vfs::paths::parent;
@@ -34,6 +34,11 @@ pub struct Notes {
     pub errors: Vec<InputError>,
     /// The files that were read.
     pub inputs: Vec<PathBuf>,
+    /// A template calls a function whose result differs each time.
+    pub may_be_random: bool,
+    /// An import leads out of the repository, or to what the clone leaves out.
+    pub may_lack_files: bool,
+    pub random: RandomFields,
 }
 
 impl Notes {

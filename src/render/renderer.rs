@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::helm::{self, HelmRequest};
-use super::kustomize;
+use super::jsonnet::{self, JsonnetRequest};
 use super::kustomize_options::KustomizeOptions;
 use super::outcome::{Notes, Outcome};
 use super::tool::{Context, Tools};
+use super::{kustomize, random};
 use crate::argo::RenderError;
 use crate::config::Settings;
 use crate::fleet::ContextObjects;
@@ -22,6 +23,7 @@ use crate::vfs::{Files, lock};
 pub enum RenderRequest {
     Kustomize { folder: PathBuf, options: Box<KustomizeOptions> },
     Helm(HelmRequest),
+    Jsonnet(JsonnetRequest),
 }
 
 /// What a request is rendered from.
@@ -59,11 +61,19 @@ impl Renderer {
             return Arc::new(Outcome { result: Err(why), notes });
         }
         let api_versions = lock(&self.api_versions).clone();
-        let context = Context { files, settings, sources, is_wanted, tools: &self.tools, api_versions: &api_versions };
-        let result = match request {
-            RenderRequest::Kustomize { folder, options } => kustomize::render(context, folder, options, &mut notes),
-            RenderRequest::Helm(request) => helm::render(context, request, &mut notes).map(Some),
+        let (tools, api_versions) = (&self.tools, &api_versions[..]);
+        let context = Context { files, settings, sources, is_wanted, is_repeat: false, tools, api_versions };
+        let run = |context: Context<'_>, notes: &mut Notes| match request {
+            RenderRequest::Kustomize { folder, options } => kustomize::render(context, folder, options, notes),
+            RenderRequest::Helm(request) => helm::render(context, request, notes).map(Some),
+            RenderRequest::Jsonnet(request) => jsonnet::render(context, request, notes).map(Some),
         };
+        let result = run(context, &mut notes);
+        if let (Ok(Some(first)), true) = (&result, notes.may_be_random)
+            && let Ok(Some(second)) = run(Context { is_repeat: true, ..context }, &mut Notes::default())
+        {
+            notes.random = random::fields(&first.output, &second.output);
+        }
         notes.gaps.dedup();
         let outcome = Arc::new(Outcome { result, notes });
         if matches!(outcome.result, Err(RenderError::NotNeeded)) {

@@ -30,6 +30,11 @@ pub(super) struct Program {
 }
 
 impl Program {
+    pub fn itself(tool: Tool) -> Result<Self, RenderError> {
+        let path = env::current_exe().map_err(|error| RenderError::Io(format!("run {tool}"), io_message(&error)))?;
+        Ok(Self { tool, path })
+    }
+
     fn find(tool: Tool) -> Option<Self> {
         Some(Self { tool, path: program_on_path(tool.name())? })
     }
@@ -70,6 +75,8 @@ pub(super) struct Context<'a> {
     pub settings: &'a Settings,
     pub sources: &'a Sources<'a>,
     pub is_wanted: bool,
+    /// This is the second rendering, which tells what is random.
+    pub is_repeat: bool,
     pub tools: &'a Tools,
     /// Those of the CRDs that the cluster is said to have.
     pub api_versions: &'a [String],
@@ -171,7 +178,10 @@ fn command(staging: &StagingDir<'_>, program: &Program, arguments: &[String]) ->
 }
 
 fn failure(staging: &StagingDir<'_>, tool: Tool, said: &str) -> RenderError {
-    if said.lines().take(3).any(|line| line.starts_with("fatal error: ") && line.ends_with(" memory")) {
+    let is_about_memory = |line: &str| {
+        (line.starts_with("fatal error: ") && line.ends_with(" memory")) || line.starts_with("memory allocation of ")
+    };
+    if said.lines().take(3).any(is_about_memory) {
         return Limit::Memory(tool).into();
     }
     let error = said.split_once("Error: ").or(said.split_once("error: ")).map_or(said, |(_, error)| error);

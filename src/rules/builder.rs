@@ -12,6 +12,7 @@ pub struct FindingBuilder {
     title: String,
     primary: Label,
     related: Vec<Label>,
+    is_either: bool,
     detail: String,
     help: String,
     subject: String,
@@ -28,6 +29,7 @@ impl FindingBuilder {
             title: title.into(),
             primary,
             related: Vec::new(),
+            is_either: false,
             detail: String::new(),
             help: String::new(),
             subject: String::new(),
@@ -54,6 +56,12 @@ impl FindingBuilder {
     pub fn related(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
         self.related.extend(labels);
         self
+    }
+
+    /// A second place that is as much at fault as the first.
+    pub fn either(mut self, label: Label) -> Self {
+        self.related.insert(0, label);
+        Self { is_either: true, ..self }
     }
 
     /// Points at the object that a cluster fact came from, if it came from one.
@@ -106,6 +114,7 @@ impl FindingBuilder {
             help: self.help,
             primary: self.primary,
             related: self.related,
+            is_either: self.is_either,
             subject: self.subject,
             cause: self.cause,
             fix: self.fix,
@@ -114,5 +123,6 @@ impl FindingBuilder {
 }
 
 fn append(text: &mut String, separator: &str, addition: String) {
-    *text = if text.is_empty() { addition } else { [text, separator, &addition].concat() };
+    let separator = if text.is_empty() || addition.is_empty() { "" } else { separator };
+    *text = [text, separator, &addition].concat();
 }

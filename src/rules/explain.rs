@@ -5,7 +5,10 @@ use std::mem::{Discriminant, discriminant};
 use rustc_hash::FxHashMap;
 
 use super::addresses::*;
+use super::api::pods_refused;
+use super::applications::invalid_application;
 use super::builder::FindingBuilder;
+use super::drift::permanent_drift;
 use super::health_checks::{key, on_object};
 use super::mistakes::*;
 use super::order::*;
@@ -26,12 +29,18 @@ fn explanation<'a>(target: &'a Target<'a>, fault: &Fault<'a>) -> Option<(&'stati
             ("invalid-annotation", invalid_annotation::force_with_server_side_apply(fault))
         }
         Cause::HookNameTaken(first) => ("duplicate-resource", duplicate_resource::explain(fault, first)),
+        Cause::DroppedField(field) => ("invalid-application", invalid_application::dropped_field(fault, *field)),
         // `api::explain_all` has these.
         Cause::Objection(_) => return None,
         Cause::HealthCheckKey(found) => ("health-check-key", key::explain(found)),
         Cause::KindNotServed(subscription) => ("crd-missing", crd_missing::explain(fault, *subscription)),
         Cause::NamespaceMissing(name) => ("namespace-missing", namespace_missing::explain(target, fault, name)),
         Cause::Webhook(webhook) => ("webhook-before-backend", webhook_before_backend::explain(fault, webhook)),
+        Cause::PodSecurity { violations, holder, level } => {
+            ("pods-refused", pods_refused::by_pod_security(fault, violations, holder, *level)?)
+        }
+        Cause::OverLimit(excess) => ("pods-refused", pods_refused::by_limit(fault, excess)),
+        Cause::Drift(drift) => ("permanent-drift", permanent_drift::explain(target, fault, drift)?),
 
         Cause::Late(late) => ("dependency-after-consumer", dependency_after_consumer::explain(fault, late)?),
         Cause::Missing(missing) => ("dependency-missing", dependency_missing::explain(fault, missing)?),

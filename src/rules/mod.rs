@@ -2,6 +2,7 @@
 //! the sync's course as it is (the table here), or does both. None can change the forecast.
 
 mod api;
+mod applications;
 mod builder;
 mod explain;
 mod reporter;
@@ -17,6 +18,10 @@ mod blind_spots {
     pub mod ignore_healthcheck_still_gates;
     pub mod ignored_critical_workload;
     pub mod missing_health_check;
+}
+mod drift {
+    pub mod permanent_drift;
+    pub mod replicas_under_autoscaler;
 }
 mod health_checks {
     pub mod error;
@@ -77,6 +82,7 @@ const LINTS: &[(&str, Lint)] = &[
     ("progress-deadline-too-long", workloads::progress_deadline_too_long::check),
     ("progress-deadline-too-short", workloads::progress_deadline_too_short::check),
     ("hpa-cannot-scale", workloads::hpa_cannot_scale::check),
+    ("replicas-under-autoscaler", drift::replicas_under_autoscaler::check),
     ("ondelete-hides-rollout", workloads::ondelete_hides_rollout::check),
     ("suspended-blocks-sync", order::suspended_blocks_sync::check),
     ("hook-deleted-before-use", order::hook_deleted_before_use::check),
@@ -85,6 +91,7 @@ const LINTS: &[(&str, Lint)] = &[
     ("ignored-critical-workload", blind_spots::ignored_critical_workload::check),
     ("ignore-healthcheck-still-gates", blind_spots::ignore_healthcheck_still_gates::check),
     ("app-of-apps-ungated", blind_spots::app_of_apps_ungated::check),
+    ("ignore-differences-misuse", applications::ignore_differences_misuse::check),
     ("invalid-annotation", mistakes::invalid_annotation::check),
     ("duplicate-resource", mistakes::duplicate_resource::check),
     ("health-check-key", health_checks::key::check),
@@ -100,6 +107,7 @@ pub fn run<'a>(target: &'a Target<'a>, sync: &'a SyncResult<'a>, allowance: &'a 
         out.rule = id;
         lint(target, &mut out);
     }
+    applications::explain_all(target, &mut out);
     api::explain_all(&mut out);
     explain::all(target, &mut out);
     out.results

@@ -18,6 +18,8 @@ pub struct Results {
     pub findings: Vec<Finding>,
     /// For the index of a fault, that of the finding which explains it.
     pub explained: FxHashMap<usize, usize>,
+    /// The same for the application's conditions.
+    pub of_conditions: FxHashMap<usize, usize>,
 }
 
 pub struct Reporter<'a> {

@@ -117,7 +117,9 @@ pub(super) fn find(
     // Every patch repeats the kind and the names, and part of each map, without being their source.
     let identifies = field.node.scalar().is_none()
         || matches!(field.path.last(), Some(Segment::Key(key)) if key == "kind" || key == "name");
-    let candidates: Vec<Node<'_>> = if identifies {
+    // Of two items with one name, the path leads to the first, and so it was a patch that added this one.
+    let is_repeated = field.resource.root().follow(&field.path).index() != field.node.index();
+    let candidates: Vec<Node<'_>> = if identifies && !is_repeated {
         in_origin.into_iter().chain(in_patches).collect()
     } else {
         in_patches.chain(in_origin).collect()

@@ -92,6 +92,12 @@ impl<'a> Tracer<'a> {
         self.by_output.get(&address(file)).map(|(rendering, _)| *rendering)
     }
 
+    pub fn is_from_patch(&self, location: &Location) -> bool {
+        let mut patches = self.rendering_of(&location.file).into_iter().flat_map(|rendering| &rendering.patches);
+        let traced = self.trace(location);
+        patches.any(|patch| patch.written_in.path == traced.file.path)
+    }
+
     /// Never a place in rendered output.
     pub fn trace(&self, location: &Location) -> Location {
         let Some((rendering, patch_names)) = self.by_output.get(&address(&location.file)) else {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objections;
 use super::prerequisites::Prerequisites;
+use super::{comparison, objections};
 use crate::api::Method;
 use crate::controllers::Live;
 use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
@@ -40,6 +40,9 @@ impl<'l, 'a> Admission<'l, 'a> {
             status.extend(force_with_server_side_apply(self.target, task));
             status.extend(self.name_taken(task));
             health_check_keys(self.target, task, &mut status);
+        }
+        if task.wave.is_some() && !task.annotations.is_hook {
+            comparison::review(self.target, task, &mut status);
         }
         status
     }

@@ -4,6 +4,7 @@
 //! first stop, as if that were mended, so that the faults of later steps are found too.
 
 mod admission;
+mod comparison;
 mod hooks;
 mod impact;
 mod objections;
@@ -18,9 +19,11 @@ pub use self::impact::impact_of;
 use self::outcome::Observations;
 pub use self::outcome::{OperationPhase, Outcome, Stop, SyncStatus};
 use crate::cluster::Existing;
+use crate::conditions::{self, stage_of};
 use crate::controllers::{Controllers, Live, State};
 use crate::fact::Unknown;
 use crate::fault::{Cause, Consequence, Fault, Status, Symptom, SyncStage};
+use crate::fleet::{Condition, ConditionCause};
 use crate::manifest::Kind;
 use crate::manifest::annotations::Wave;
 use crate::target::{Step, Target, Task, WaitsFor};
@@ -30,6 +33,7 @@ pub struct SyncResult<'a> {
     pub start: Live<'a>,
     /// Those before the stop and those after it, in the order in which they are met.
     pub faults: Vec<Fault<'a>>,
+    pub conditions: Vec<Condition>,
     pub outcome: Outcome<'a>,
 }
 
@@ -37,12 +41,14 @@ pub struct SyncResult<'a> {
 pub fn simulate<'a>(target: &'a Target<'a>, previous: &'a Existing) -> SyncResult<'a> {
     let start = Live::new(target, previous);
     let mut sync = Simulation::new(start.clone());
-    sync.dry_run();
+    let conditions = conditions::of(target);
+    sync.heed(&conditions, SyncStage::Comparison);
+    sync.dry_run(&conditions);
     for (index, step) in target.steps.iter().enumerate() {
         sync.run_step(index, step);
     }
     let outcome = sync.finish();
-    SyncResult { start, faults: sync.seen.faults, outcome }
+    SyncResult { start, faults: sync.seen.faults, conditions, outcome }
 }
 
 struct Simulation<'a> {
@@ -69,8 +75,21 @@ impl<'a> Simulation<'a> {
         }
     }
 
+    /// Ends the sync if conditions stop it at this stage.
+    fn heed(&mut self, conditions: &[Condition], stage: SyncStage) {
+        let stopping: Vec<usize> =
+            (0..conditions.len()).filter(|id| stage_of(&conditions[*id]) == Some(stage)).collect();
+        let is_suspected = |condition: &Condition| condition.doubt.is_some() && stage == SyncStage::Comparison;
+        if conditions.iter().any(|one| is_suspected(one) && !matches!(one.cause, ConditionCause::PassedOver(_))) {
+            self.seen.doubt_all(Unknown::Application);
+        }
+        if !stopping.is_empty() {
+            self.end(OperationPhase::Failed, Some(Stop { conditions: stopping, ..Stop::new(0, stage, Vec::new()) }));
+        }
+    }
+
     /// With the comparison that comes before it.
-    fn dry_run(&mut self) {
+    fn dry_run(&mut self, conditions: &[Condition]) {
         let mut admission = Admission::new(&self.live);
         let mut webhook_refusals = webhooks::refusals(&self.live);
         let mut stopping = Vec::new();
@@ -96,9 +115,13 @@ impl<'a> Simulation<'a> {
             };
             stopping.extend(recorded.filter(is_reached));
         }
-        if let Some(first @ Symptom::Refused(stage)) = stopping.iter().map(|id| self.seen.faults[*id].symptom).min() {
+        let first = stopping.iter().map(|id| self.seen.faults[*id].symptom).min();
+        if first != Some(Symptom::Refused(SyncStage::Comparison)) {
+            self.heed(conditions, SyncStage::DryRun);
+        }
+        if let Some(first @ Symptom::Refused(stage)) = first {
             stopping.retain(|id| self.seen.faults[*id].symptom == first);
-            self.end(OperationPhase::Failed, Some(Stop { step: 0, stage, faults: stopping }));
+            self.end(OperationPhase::Failed, Some(Stop::new(0, stage, stopping)));
         }
     }
 
@@ -107,7 +130,7 @@ impl<'a> Simulation<'a> {
         let tasks = || step.tasks.iter().map(|id| &target.tasks[*id]);
         for held in hooks::held_before_creation(&self.live, step) {
             let faults = self.seen.record(held.task, Status::of([held]), Some(step.wave), WaitsFor::All).collect();
-            self.end(OperationPhase::Running, Some(Stop { step: index, stage: SyncStage::Wait, faults }));
+            self.end(OperationPhase::Running, Some(Stop::new(index, SyncStage::Wait, faults)));
         }
         let statuses = self.apply(&tasks);
         let is_refused = tasks().any(|task| self.live.state(task) == State::Refused);
@@ -115,7 +138,7 @@ impl<'a> Simulation<'a> {
         let (stopping, first) = self.wait(statuses, Some(step.wave), waits);
         if let Some(phase) = OperationPhase::after(&first).filter(|_| self.outcome.is_none()) {
             let stage = if is_refused && phase == OperationPhase::Failed { SyncStage::Apply } else { SyncStage::Wait };
-            self.stop(phase, Stop { step: index, stage, faults: stopping }, &first);
+            self.stop(phase, Stop::new(index, stage, stopping), &first);
         }
         tasks().for_each(|task| self.live.set(task, State::Applied));
     }

@@ -1,8 +1,11 @@
 //! Sends an object to the model of the API server, and turns what that objects to into faults.
 
-use crate::api::{self, Definitions, Doubt, FieldError, Objection, Request, Response};
+use crate::api::{self, Definitions, Doubt, FieldError, Method, Objection, Part, Request, Response};
+use crate::argo::fields::{self, Meant};
+
 use crate::fact::Unknown;
 use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
+use crate::fleet::Grouping;
 use crate::health::customizations::Customizations;
 use crate::target::{Target, Task};
 
@@ -24,7 +27,22 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
         return;
     }
     let definitions = if task.is_custom { target.cluster.definitions(task.resource) } else { Definitions::default() };
-    for objection in api::review(task.resource, &request(target, task), &definitions) {
+    let request = request(target, task);
+    let dropped = fields::dropped(task.resource);
+    for field in &dropped {
+        let symptom = if request.method == Method::ServerSideApply {
+            Symptom::Refused(SyncStage::Apply)
+        } else {
+            Symptom::Drifts
+        };
+        // A later Argo CD may have it.
+        let doubt = (field.meant == Meant::Unknown).then(|| Unknown::Schema(task.resource.group_kind.clone()));
+        status.add(Fault::new(task, Cause::DroppedField(*field), symptom).unless(doubt));
+    }
+    let objections = api::review(task.resource, &request, &definitions).into_iter();
+    for objection in
+        objections.filter(|objection| dropped.iter().all(|field| field.key.index() != objection.field.index()))
+    {
         let doubt = match objection.doubt {
             _ if matches!(objection.error, FieldError::Undecided) => {
                 status.unknowns.push(Unknown::Validation(task.resource.group_kind.clone()));
@@ -37,6 +55,9 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
             }
             Some(Doubt::KubeVersion) => Some(Unknown::KubeVersion),
             Some(Doubt::Schema) => Some(Unknown::Schema(task.resource.group_kind.clone())),
+            None if matches!(objection.error, FieldError::TooLarge { part: Part::LastApplied, .. }) => {
+                (!knows_sync_options(target)).then_some(Unknown::SyncOptions)
+            }
             None => (is_unnamed && matches!(objection.error, FieldError::NoName)).then_some(Unknown::Values),
         };
         let is_deferred = matches!(objection.error, FieldError::NotServed(_))
@@ -50,6 +71,12 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
         };
         status.add(Fault::new(task, Cause::Objection(objection), symptom).unless(doubt));
     }
+}
+
+/// Piped input has the options of the command line, and no others.
+fn knows_sync_options(target: &Target<'_>) -> bool {
+    let application = target.application;
+    application.definition.is_some() || !application.sync_options.is_empty() || application.grouping == Grouping::Stdin
 }
 
 /// Argo CD stumbles over an annotation's type before kubectl does, and a health check's key has its own rules.

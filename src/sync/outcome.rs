@@ -59,6 +59,14 @@ pub struct Stop {
     pub stage: SyncStage,
     /// Indices of the sync's faults.
     pub faults: Vec<usize>,
+    /// Indices of the application's conditions.
+    pub conditions: Vec<usize>,
+}
+
+impl Stop {
+    pub(super) fn new(step: usize, stage: SyncStage, faults: Vec<usize>) -> Self {
+        Self { step, stage, faults, conditions: Vec::new() }
+    }
 }
 
 pub struct Outcome<'a> {
@@ -118,6 +126,10 @@ impl<'a> Observations<'a> {
         self.unknowns.extend(unknowns.into_iter().map(|unknown| (Some(task), unknown)));
     }
 
+    pub fn doubt_all(&mut self, unknown: Unknown) {
+        self.unknowns.push((None, unknown));
+    }
+
     /// Lets a task show the first of these faults, and gives the consequence of that one.
     pub fn show(&mut self, task: &Task<'_>, faults: &[usize]) -> Option<Consequence> {
         let (shown, faults) = (&mut self.shown[task.id], faults.iter().map(|id| &self.faults[*id]));
@@ -139,7 +151,11 @@ impl<'a> Observations<'a> {
             false => SyncStatus::OutOfSync,
         };
         let (health, health_causes) = if is_compared { self.health(live) } else { (Health::Unknown, Vec::new()) };
-        let unknowns = std::mem::take(&mut self.unknowns);
+        let mut unknowns = std::mem::take(&mut self.unknowns);
+        // What was not read cannot lift a condition.
+        unknowns.retain(|(_, unknown)| {
+            *unknown == Unknown::Application || stop.as_ref().is_none_or(|stop| stop.conditions.is_empty())
+        });
         Outcome { phase, stop, sync_status, out_of_sync, health, health_causes, unknowns }
     }
 

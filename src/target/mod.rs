@@ -1,6 +1,8 @@
 //! The target state of one application, as Argo CD lays it out for a sync: its tasks, their steps, and how they
 //! refer to each other.
 
+mod exclusions;
+mod ignored;
 mod mounts;
 mod providers;
 pub mod rbac;
@@ -22,7 +24,7 @@ pub use self::task::Task;
 use crate::cluster::Cluster;
 use crate::cluster::index::{Entry, Index};
 use crate::config::Settings;
-use crate::fleet::Application;
+use crate::fleet::{Application, Exclusion};
 use crate::health::lua::ScriptRunner;
 use crate::health::tested::{self, TestedCheck};
 use crate::health::{HealthCheck, HealthChecks};
@@ -42,6 +44,8 @@ pub struct Target<'a> {
     /// One for each object, in the order of the manifests. A task's id is its index.
     pub tasks: Vec<Task<'a>>,
     pub steps: Vec<Step>,
+    /// The kinds that Argo CD's settings drop, each with the id of its first task.
+    pub excluded: Vec<(usize, Exclusion)>,
     // Most applications are asked few of these questions, so each index is made on first use.
     providers: OnceCell<Providers<'a>>,
     selection: OnceCell<Selection<'a>>,
@@ -55,6 +59,7 @@ pub struct Target<'a> {
 struct KindTraits<'a> {
     is_custom: bool,
     is_namespaced: bool,
+    is_excluded: bool,
     check: HealthCheck<'a>,
 }
 
@@ -65,7 +70,7 @@ impl<'a> KindTraits<'a> {
             Some(crd) => !crd.spec().get("scope").is("Cluster"),
             None => !is_cluster_scoped(resource.kind_name()),
         };
-        Self { is_custom, is_namespaced, check: checks.for_kind(&resource.group_kind) }
+        Self { is_custom, is_namespaced, is_excluded: false, check: checks.for_kind(&resource.group_kind) }
     }
 }
 
@@ -74,11 +79,19 @@ impl<'a> Target<'a> {
         let (settings, checks) = (cluster.settings, cluster.checks());
         let destination = application.namespace.as_deref().or(settings.namespace.as_deref());
         let mut kinds: FxHashMap<&str, KindTraits<'a>> = FxHashMap::default();
-        let mut tasks = Vec::with_capacity(application.resources.len());
+        let (mut tasks, mut excluded) = (Vec::with_capacity(application.resources.len()), Vec::new());
+        let server = application.definition.as_ref().and_then(|own| own.spec().destination().known(settings).1);
         for (id, resource) in application.resources.iter().enumerate() {
-            let KindTraits { is_custom, is_namespaced, check } =
-                *kinds.entry(&resource.group_kind).or_insert_with(|| KindTraits::of(resource, cluster, &checks));
+            let traits = || {
+                let exclusion = exclusions::of(resource, cluster, server.as_deref());
+                let is_excluded = matches!(exclusion, Some(Exclusion::Always | Exclusion::Stated(..)));
+                excluded.extend(exclusion.map(|exclusion| (id, exclusion)));
+                KindTraits { is_excluded, ..KindTraits::of(resource, cluster, &checks) }
+            };
+            let KindTraits { is_custom, is_namespaced, is_excluded, check } =
+                *kinds.entry(&resource.group_kind).or_insert_with(traits);
             let annotations = SyncAnnotations::of(resource);
+            let annotations = if is_excluded { annotations.skipped() } else { annotations };
             tasks.push(Task {
                 id,
                 resource,
@@ -106,6 +119,7 @@ impl<'a> Target<'a> {
             destination,
             tasks,
             steps,
+            excluded,
             providers: OnceCell::new(),
             selection: OnceCell::new(),
             mounts: OnceCell::new(),
@@ -172,7 +186,7 @@ impl<'a> Target<'a> {
 
     /// Whether the dry run passes over the object if the cluster does not serve its kind.
     pub fn skips_dry_run(&self, task: &Task<'_>) -> bool {
-        let by_application = self.application.sync_options.iter().any(|option| option == SKIP_DRY_RUN);
+        let by_application = self.application.has_option(SKIP_DRY_RUN);
         task.annotations.has_option(SKIP_DRY_RUN)
             || (by_application && self.version() >= ArgoVersion::APPLICATION_SKIPS_DRY_RUN)
     }

@@ -28,7 +28,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, di
 
 /// Whether a value is still to be filled in by another tool: `<TOKEN>`, `${NAME}` or `{{ name }}`.
 pub fn is_placeholder(text: &str) -> bool {
-    (text.starts_with('<') && text.ends_with('>')) || text.contains("${") || text.contains("$(") || text.contains("{{")
+    let is_token = |rest: &str| {
+        let name = rest.split_once('>').map_or("", |(name, _)| name);
+        name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+    };
+    (text.starts_with('<') && text.ends_with('>'))
+        || text.split('<').skip(1).take(8).any(is_token)
+        || text.contains("${")
+        || text.contains("$(")
+        || text.contains("{{")
 }
 
 /// Matches a pattern in which `*` stands for any text, slashes included.

@@ -78,7 +78,7 @@ impl Triage<'_> {
         // One comment in a base is met once for each overlay.
         let mut settled: FxHashSet<_> =
             used.into_iter().flat_map(|group| index.members(group)).map(|suppression| suppression.identity()).collect();
-        for suppression in &suppressions {
+        for suppression in suppressions.iter().filter(|suppression| !suppression.is_lent) {
             let may_match_elsewhere = self.is_partial_run
                 && matches!(suppression.scope, Scope::Settings(_))
                 && !suppression.has_expired(self.today);

@@ -33,10 +33,12 @@ pub enum Scope {
 pub struct Suppression {
     pub location: Location,
     pub scope: Scope,
-    pub(super) rules: Vec<String>,
-    expires: Option<Date>,
-    pub(super) application: String,
-    pub(super) resource: Option<ResourceName>,
+    pub rules: Vec<String>,
+    pub expires: Option<Date>,
+    pub application: String,
+    pub resource: Option<ResourceName>,
+    /// It is on the Application, which another application holds.
+    pub is_lent: bool,
 }
 
 fn checked(rules: &str, reason: &str, expires: Option<&str>) -> Result<(Vec<String>, Option<Date>), String> {
@@ -127,6 +129,7 @@ impl Comments<'_> {
                 expires,
                 application: self.application.to_owned(),
                 resource: item.or(inside.first()).map(|resource| resource.resource_name()),
+                is_lent: false,
             }),
             Err(message) => Err(InputError::at(location, message)),
         })
@@ -175,6 +178,7 @@ impl Suppression {
                 expires,
                 application: application.to_owned(),
                 resource: Some(resource.resource_name()),
+                is_lent: false,
             }),
             Err(message) => Err(InputError::at(
                 field.location(),
@@ -191,6 +195,7 @@ impl Suppression {
             scope: Scope::Settings(Box::new(entry.clone())),
             application: String::new(),
             resource: None,
+            is_lent: false,
         })
     }
 
@@ -259,6 +264,7 @@ impl Suppression {
             detail: String::new(),
             help: help.to_owned(),
             related: Vec::new(),
+            is_either: false,
             subject,
             cause: Some(self.location.to_string()),
             fix: None,

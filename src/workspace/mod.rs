@@ -190,6 +190,9 @@ impl Workspace {
             )));
             fleet.applications.truncate(limits::APPLICATIONS);
         }
+        for application in fleet.applications.iter_mut().filter(|application| application.owner.is_none()) {
+            application.sync_options.extend_from_slice(&self.project.settings.sync_options);
+        }
         fleet.drop_former_names_in_use();
         if fleet.errors.is_empty()
             && fleet.applications.iter().all(|application| application.conditions.is_empty())

@@ -15,7 +15,8 @@ use self::mutations::Mutator;
 use self::server::{Answer, Method, Server};
 use crate::common::{Sandbox, name, project_path, text};
 
-const RULES: &str = "--select=invalid-field,unknown-field,api-version-removed,object-too-large,pods-refused,invalid-annotation";
+const RULES: &str =
+    "--select=invalid-field,unknown-field,api-version-removed,object-too-large,pods-refused,invalid-annotation";
 /// The server refuses these for the lack of another object, which synclint knows only from a snapshot.
 const ABSENT: [&str; 2] = ["no PriorityClass with name", "pod rejected: RuntimeClass"];
 
@@ -57,7 +58,8 @@ fn cases(valid: &[Value], count: usize, prepare: impl Fn(&mut Value, usize)) -> 
     while cases.len() < count {
         let mut valid = Value::clone(mutator.rng.choice(&shares).unwrap());
         prepare(&mut valid, cases.len());
-        let (mut object, method) = (valid.clone(), mutator.rng.choice([Method::ClientSide, Method::ServerSide]).unwrap());
+        let (mut object, method) =
+            (valid.clone(), mutator.rng.choice([Method::ClientSide, Method::ServerSide]).unwrap());
         let change = mutator.mutate(&mut object);
         if object != valid && reaches_server(&object) {
             cases.push(Case { valid: with_method(valid, method), object: with_method(object, method), method, change });
@@ -73,7 +75,8 @@ fn pod_of(workload: &Value) -> Option<Value> {
         ["replicas", "parallelism", "completions"].iter().any(|count| spec[count] == 0)
             || ["paused", "suspend"].iter().any(|switch| spec[switch] == true)
     };
-    if !["apps/v1", "batch/v1"].contains(&text(&workload["apiVersion"])) || is_idle(spec) || is_idle(&workload["spec"]) {
+    if !["apps/v1", "batch/v1"].contains(&text(&workload["apiVersion"])) || is_idle(spec) || is_idle(&workload["spec"])
+    {
         return None;
     }
     let metadata = json!({"name": "first", "namespace": workload["metadata"]["namespace"]});
@@ -93,12 +96,16 @@ fn pod_of(workload: &Value) -> Option<Value> {
 /// A workload whose pods are refused counts as refused.
 fn with_pods(server: &Server, object: &Value, answer: Answer) -> Answer {
     let pod = if matches!(answer, Answer::Refused(_)) { None } else { pod_of(object) };
-    pod.map(|pod| server.create(&pod, Method::ClientSide)).filter(|own| matches!(own, Answer::Refused(_))).unwrap_or(answer)
+    pod.map(|pod| server.create(&pod, Method::ClientSide))
+        .filter(|own| matches!(own, Answer::Refused(_)))
+        .unwrap_or(answer)
 }
 
 /// Each object is an application by itself.
 fn write<'a>(sandbox: &Sandbox, objects: impl Iterator<Item = &'a Value>) {
-    objects.enumerate().for_each(|(number, object)| sandbox.write(&format!("cases/{number}.json"), format!("{object:#}")));
+    objects
+        .enumerate()
+        .for_each(|(number, object)| sandbox.write(&format!("cases/{number}.json"), format!("{object:#}")));
 }
 
 /// What synclint says of each case that it objects to.
@@ -153,7 +160,11 @@ impl Comparison {
     }
 
     fn assert_no_false_error(&self) {
-        assert!(self.false_errors.is_empty(), "synclint refuses what the server takes:\n{}", self.false_errors.join("\n"));
+        assert!(
+            self.false_errors.is_empty(),
+            "synclint refuses what the server takes:\n{}",
+            self.false_errors.join("\n")
+        );
     }
 }
 
@@ -170,7 +181,8 @@ fn started() -> Server {
 #[test]
 fn the_valid_objects_get_no_finding() {
     let (sandbox, valid) = (Sandbox::with(&[]), fixture("valid"));
-    let both = [Method::ClientSide, Method::ServerSide].map(|method| valid.iter().map(move |one| with_method(one.clone(), method)));
+    let both = [Method::ClientSide, Method::ServerSide]
+        .map(|method| valid.iter().map(move |one| with_method(one.clone(), method)));
     write(&sandbox, Vec::from_iter(both.into_iter().flatten()).iter());
     assert_eq!(check(&sandbox, &[]), BTreeMap::new());
 }
@@ -194,7 +206,8 @@ fn new_objects_are_refused_as_the_server_refuses_them() {
     assert!(comparison.missed.len() * 10 <= comparison.refused, "synclint misses more than a tenth");
 
     // Only client-side apply is told of each field that is dropped.
-    let dropping = |answer: &Answer, number: usize| *answer == Answer::Dropped && cases[number].method == Method::ClientSide;
+    let dropping =
+        |answer: &Answer, number: usize| *answer == Answer::Dropped && cases[number].method == Method::ClientSide;
     let really: BTreeSet<usize> = (0..cases.len()).filter(|number| dropping(&real[*number], *number)).collect();
     let warned = said.iter().filter(|(number, answer)| dropping(answer, **number)).map(|(number, _)| *number);
     let warned: BTreeSet<usize> = warned.filter(|number| !matches!(real[*number], Answer::Refused(_))).collect();
@@ -208,7 +221,8 @@ fn new_objects_are_refused_as_the_server_refuses_them() {
 #[ignore = "needs kube-apiserver 1.34, etcd, kubectl, openssl and git"]
 fn no_update_is_refused_that_the_server_takes() {
     /// Their names are not free, or storing them would change how the server treats other objects.
-    const UNSTORED: [&str; 7] = ["CustomResourceDefinition", "APIService", "Webhook", "Admission", "Quota", "LimitRange", "FlowSchema"];
+    const UNSTORED: [&str; 7] =
+        ["CustomResourceDefinition", "APIService", "Webhook", "Admission", "Quota", "LimitRange", "FlowSchema"];
     let is_stored = |object: &Value| {
         !UNSTORED.iter().any(|word| text(&object["kind"]).contains(word))
             && object["metadata"]["namespace"].as_str().is_none_or(|namespace| namespace == "plain")
@@ -222,7 +236,8 @@ fn no_update_is_refused_that_the_server_takes() {
     cases.sort_by_key(|case| case.method == Method::ServerSide);
     let mut real = Vec::new();
     for alike in cases.chunk_by(|one, other| one.method == other.method) {
-        let answers = server.update(&Vec::from_iter(alike.iter().map(|case| (&case.valid, &case.object))), alike[0].method);
+        let answers =
+            server.update(&Vec::from_iter(alike.iter().map(|case| (&case.valid, &case.object))), alike[0].method);
         real.extend(alike.iter().zip(answers).map(|(case, answer)| with_pods(&server, &case.object, answer)));
     }
     write(&sandbox, cases.iter().map(|case| &case.valid));

@@ -104,7 +104,11 @@ impl Server {
     fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).current_dir(self.folder.path()).env("KUBECONFIG", "kubeconfig").env("KUBECACHEDIR", "cache");
+        command
+            .args(words)
+            .current_dir(self.folder.path())
+            .env("KUBECONFIG", "kubeconfig")
+            .env("KUBECACHEDIR", "cache");
         command
     }
 
@@ -130,7 +134,8 @@ impl Server {
 
     fn request(&self, verb: &str, path: &str, content_type: &str, body: &Value) -> Answer {
         let (mut stream, body) = (UnixStream::connect(self.folder.path().join("proxy")).unwrap(), body.to_string());
-        let head = format!("Host: localhost\r\nContent-Type: application/{content_type}\r\nContent-Length: {}", body.len());
+        let head =
+            format!("Host: localhost\r\nContent-Type: application/{content_type}\r\nContent-Length: {}", body.len());
         stream.write_all(format!("{verb} {path} HTTP/1.0\r\n{head}\r\n\r\n{body}").as_bytes()).unwrap();
         let mut response = String::new();
         stream.read_to_string(&mut response).unwrap();
@@ -138,7 +143,9 @@ impl Server {
         match head.split(' ').nth(1) {
             Some("200" | "201") if head.contains("unknown field") => Answer::Dropped,
             Some("200" | "201") => Answer::Accepted,
-            _ => Answer::Refused(serde_json::from_str(body).map_or(body.to_owned(), |status: Value| status["message"].to_string())),
+            _ => Answer::Refused(
+                serde_json::from_str(body).map_or(body.to_owned(), |status: Value| status["message"].to_string()),
+            ),
         }
     }
 

@@ -133,8 +133,7 @@ fn structure<'a>(review: &mut Review<'a>, node: Node<'a>, own: &Struct, place: P
             ),
             (_, Some(one), Some(other)) => {
                 let (first, second) = if values[one] < values[other] { (one, other) } else { (other, one) };
-                review
-                    .invalid(tree.node(values[second]), format!("must not be set beside `{}`", own.fields[first].name));
+                review.refuse(tree.node(values[second]), FieldError::Conflict(tree.node(values[first])));
             }
             _ => {}
         }

@@ -32,7 +32,6 @@ impl<'a> Stored<'a> {
     }
 
     /// The whole object as JSON. `None` if its schema's defaults are past the limit on steps.
-    #[allow(dead_code)]
     pub fn json_of(object: &'a Resource, schema: Schema<'a>, method: Method) -> Option<Value> {
         let budget = Budget::for_bytes(object.root().range().len());
         Self::new(object.root(), schema, method).to_json(&budget).ok()
@@ -70,6 +69,35 @@ impl<'a> Stored<'a> {
         }
         // The default of a map's values stands in for a null, and makes no key.
         self.settle(written, schema).filter(|_| written.is_written() || self.schema.properties().get(name).exists())
+    }
+
+    /// The defaults inside lists that server-side apply replaces whole, each with its map and its key.
+    pub fn defaults_in_plain_lists(self) -> Vec<(Node<'a>, Cow<'a, str>, Value)> {
+        let (budget, mut found) = (Budget::for_bytes(self.node.range().len()), Vec::new());
+        // Past the budget, those found so far stand.
+        let _ = self.find_defaults(false, &budget, &mut found);
+        found
+    }
+
+    fn find_defaults(
+        self,
+        is_in_list: bool,
+        budget: &Budget,
+        found: &mut Vec<(Node<'a>, Cow<'a, str>, Value)>,
+    ) -> Result<(), Spent> {
+        let is_keyed = self.schema.list_type().is("map") || self.schema.list_type().is("set");
+        for item in self.items().filter(|item| !item.is_default) {
+            item.find_defaults(is_in_list || !is_keyed, budget, found)?;
+        }
+        for (name, field) in if self.node.is_map() && !self.schema.is_any() { self.fields(budget)? } else { Vec::new() }
+        {
+            match field.is_default {
+                true if is_in_list => found.push((self.node, name, field.to_json(budget)?)),
+                false if self.depth > 0 || name != "status" => field.find_defaults(is_in_list, budget, found)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// What [`Self::get`] may cost, in steps.

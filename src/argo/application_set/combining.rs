@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::element::{Element, Field, spend};
-use super::failure::{Failure, Failures, Fault};
+use super::failure::{Failure, Failures, SetFault};
 use super::substitution::{Filler, Step, Templates, fill_each, follow};
 use crate::argo::go_template::{Error, MissingKey, Stop};
 use crate::argo::json::weight;
@@ -65,7 +65,7 @@ fn filled_in(second: Field<'_>, outer: &mut Element, templates: &Templates<'_>) 
         filler.scope.may_lack_any_key = may_lack_any_key && !may_wait;
         match filler.fill(text) {
             Err(Error { stop: Stop::Lacks(_), .. }) if may_wait => Ok(text.to_owned()),
-            other => other.map_err(|error| filler.failure(error, follow(second.node, path), Fault::Generator)),
+            other => other.map_err(|error| filler.failure(error, follow(second.node, path), SetFault::Generator)),
         }
     });
     let lacking = std::mem::take(&mut filler.scope.lacking);
@@ -140,7 +140,8 @@ fn by_key(
         spend(templates.budget, key.len())?;
         if let Some(earlier) = places.get(&key).map(|earlier: &usize| &elements[*earlier]) {
             let why = format!("two elements of one generator have the merge key {}", shortened(&key, 100));
-            let failure = Failure::invalid(Fault::Generator(why), merge_keys.node.location(), element.location.clone());
+            let failure =
+                Failure::invalid(SetFault::Generator(why), merge_keys.node.location(), element.location.clone());
             let is_guess = [element, earlier].iter().any(|one| one.is_doubtful() || one.may_lack_any_key());
             return Err(failure.doubted(is_guess));
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, SetFault};
 use crate::argo::budget::Budget;
 use crate::argo::go_template::{Map, Scope, Value};
 use crate::argo::json::{items, text, weight_of_node};
@@ -35,7 +35,7 @@ impl<'a> Field<'a> {
 
     /// The failure of the generator that this is a part of.
     pub fn fails(self, why: impl Into<String>) -> Failure {
-        Failure::invalid(Fault::Generator(why.into()), self.node.location(), None)
+        Failure::invalid(SetFault::Generator(why.into()), self.node.location(), None)
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Failure {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SetError {
-    pub fault: Fault,
+    pub fault: SetFault,
     /// In the set.
     pub location: Location,
     /// The element that it shows with, or the file that cannot be read.
@@ -25,7 +25,7 @@ pub struct SetError {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
+pub enum SetFault {
     Generator(String),
     Template(String),
     Patch(String),
@@ -41,7 +41,7 @@ pub enum Fault {
 }
 
 /// As a clause about the set.
-impl Display for Fault {
+impl Display for SetFault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Generator(why) => write!(out, "a generator fails: {why}"),
@@ -58,7 +58,7 @@ impl Display for Fault {
 }
 
 impl Failure {
-    pub(super) fn invalid(fault: Fault, location: Location, element: Option<Location>) -> Self {
+    pub(super) fn invalid(fault: SetFault, location: Location, element: Option<Location>) -> Self {
         Self::Invalid(Box::new(SetError { fault, location, element }))
     }
 

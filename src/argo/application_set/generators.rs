@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use super::element::{Element, Field, MayLack, json_of, map_of, spend};
-use super::failure::{Failure, Failures, Fault};
+use super::failure::{Failure, Failures, SetFault};
 use super::inputs::Inputs;
 use super::substitution::{Filler, Templates};
 use super::{clusters, combining, git};
@@ -70,7 +70,7 @@ impl<'a> Generators<'a> {
         if let Some(key) = other_key(item).filter(|_| kinds.is_empty()) {
             let name = text::shortened(&key.text(), 60).into_owned();
             self.failures.add(match meant_by(&name) {
-                Some(near) => Failure::invalid(Fault::MisspeltGenerator(name, near), key.location(), None),
+                Some(near) => Failure::invalid(SetFault::MisspeltGenerator(name, near), key.location(), None),
                 None => not_known(&name),
             });
         }
@@ -212,7 +212,7 @@ impl<'a> Generators<'a> {
             let (mut filler, mut filled) = (Filler::new(self.templates, element), Vec::new());
             for (key, value) in values {
                 let text = filler.fill(&text_of(value).unwrap_or_default());
-                let failure = |error| filler.failure(error, body.node.get("values").get(key), Fault::Generator);
+                let failure = |error| filler.failure(error, body.node.get("values").get(key), SetFault::Generator);
                 filled.push((key.as_str(), Value::from(text.map_err(failure)?)));
             }
             let lacking = std::mem::take(&mut filler.scope.lacking);

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 
 use super::element::{Element, Field, json_of, map_of};
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, SetFault};
 use super::globs::{Globbing, Search};
 use super::inputs::{Checkout, Inputs};
 use super::substitution::Templates;
@@ -69,7 +69,7 @@ pub(super) fn elements(inputs: &dyn Inputs, body: Field<'_>, templates: &Templat
         let included = rules.items().filter(|rule| rule.json["exclude"] != true).map(|rule| rule.get("path"));
         let included: Vec<_> = included.collect();
         let patterns = text::list(included.iter().map(|path| format!("`{}`", text::shortened(path.text(), 100))), 3);
-        Failure::invalid(Fault::MatchesNothing(patterns), included.first().unwrap_or(&rules).node.location(), None)
+        Failure::invalid(SetFault::MatchesNothing(patterns), included.first().unwrap_or(&rules).node.location(), None)
     } else {
         Failure::Unknown(format!("its git generator matches nothing here, and may be about another repository ({url})"))
     };
@@ -87,7 +87,7 @@ fn matching(search: &Search<'_>, rules: Field<'_>, excluding: bool) -> Result<BT
 /// A file gives one element, or one for each item of a list.
 fn contents(checkout: &dyn Checkout, path: &str, rules: Field<'_>, budget: &Budget) -> Result<Vec<Element>, Failure> {
     let fails = |why: &str, place: Option<Location>| {
-        Failure::invalid(Fault::Generator(format!("{path} {why}")), rules.node.location(), place)
+        Failure::invalid(SetFault::Generator(format!("{path} {why}")), rules.node.location(), place)
     };
     let file = checkout.text(path).map_err(|error| Failure::Unknown(error.to_string()))?;
     // Argo CD reads only the first document, so a later one may be broken.

@@ -17,7 +17,7 @@ mod template;
 mod validation;
 
 pub use clusters::{Clusters, uses_clusters};
-pub use failure::Failure;
+pub use failure::{Failure, SetError, SetFault};
 pub use git::enables_new_globbing;
 pub use inputs::{Checkout, Entry, Inputs};
 pub use template::Generated;

@@ -6,7 +6,7 @@
 use serde_json::{Map as Fields, Value as Json};
 
 use super::element::{Element, Field, json_of, spend};
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, SetFault};
 use super::substitution::Filler;
 use crate::argo::budget::Budget;
 use crate::span::SourceFile;
@@ -25,9 +25,9 @@ pub(super) fn apply(
         return Ok(());
     }
     spend(budget, patch.text().len() / 8)?;
-    let filled = filler.fill(patch.text()).map_err(|error| filler.failure(error, patch.node, Fault::Patch))?;
+    let filled = filler.fill(patch.text()).map_err(|error| filler.failure(error, patch.node, SetFault::Patch))?;
     let fails = |why: String| {
-        Failure::invalid(Fault::Patch(why), patch.node.location(), element.location.clone())
+        Failure::invalid(SetFault::Patch(why), patch.node.location(), element.location.clone())
             .doubted(filler.is_doubtful())
     };
     let file = SourceFile::unnamed(filled);

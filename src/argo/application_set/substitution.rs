@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map as Fields, Value as Json};
 
 use super::element::{Element, Field, MayLack};
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, SetFault};
 use crate::argo::budget::Budget;
 use crate::argo::go_template::{self, Error, MissingKey, Scope, Stop, Template, Value};
 use crate::limits;
@@ -39,7 +39,7 @@ impl<'a> Templates<'a> {
                 "missingkey=error" => MissingKey::Error,
                 _ => {
                     let why = "Go's only option is `missingkey=`, with `default`, `invalid`, `zero` or `error`";
-                    return Err(Failure::invalid(Fault::Template(why.to_owned()), option.node.location(), None));
+                    return Err(Failure::invalid(SetFault::Template(why.to_owned()), option.node.location(), None));
                 }
             };
         }
@@ -171,7 +171,7 @@ impl<'a> Filler<'a> {
     }
 
     /// `node` is where the string is written.
-    pub fn failure(&self, error: Error, node: Node<'_>, fault: fn(String) -> Fault) -> Failure {
+    pub fn failure(&self, error: Error, node: Node<'_>, fault: fn(String) -> SetFault) -> Failure {
         match error.stop {
             Stop::Fails(why) | Stop::Lacks(why) => match &self.scope.asked {
                 Some(key) => Failure::Unknown(lacks(std::slice::from_ref(key))),

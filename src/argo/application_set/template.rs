@@ -5,7 +5,7 @@
 use serde_json::{Value as Json, json};
 
 use super::element::{Element, Field, spend};
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, SetFault};
 use super::patch;
 use super::substitution::{Filler, Step, Templates, fill_each, follow, lacks};
 use crate::argo::go_template::{Error, Stop};
@@ -141,7 +141,7 @@ impl<'a> ApplicationTemplate<'a> {
         let lacked = filler.scope.lacking.len();
         let filled = filler.fill(text);
         let is_unknown = matches!(filled, Err(Error { stop: Stop::Unknown(_), .. }));
-        match (filled.map_err(|error| filler.failure(error, self.node(path), Fault::Template)), role(path)) {
+        match (filled.map_err(|error| filler.failure(error, self.node(path), SetFault::Template)), role(path)) {
             (Ok(_), Role::Identity) if filler.scope.lacking.len() > lacked => {
                 Err(Failure::Unknown(lacks(&filler.scope.lacking[lacked..])))
             }

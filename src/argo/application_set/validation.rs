@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::failure::{Failure, Failures, Fault};
+use super::failure::{Failure, Failures, SetFault};
 use super::substitution::Step;
 use super::template::{ApplicationTemplate, Generated};
 use crate::argo::json::text;
@@ -38,29 +38,29 @@ impl Names {
     /// Notes what is wrong with an Application, and tells whether it is worth following.
     pub fn admit(&mut self, generated: &Generated, template: &ApplicationTemplate<'_>, failures: &Failures) -> bool {
         let value = |path: &[&str]| text(path.iter().fold(&generated.application, |json, key| &json[key]));
-        let report = |fault: Fault, path: &[&str], is_guess: bool| {
+        let report = |fault: SetFault, path: &[&str], is_guess: bool| {
             let location = template.node(&path.iter().copied().map(Step::Key).collect::<Vec<_>>()).location();
             failures.add(Failure::invalid(fault, location, generated.element.clone()).doubted(is_guess));
         };
         for (field, path) in LITERAL_FIELDS {
             if value(path).contains("{{") || value(path).contains("<no value>") {
-                report(Fault::Unfilled(field, shortened(value(path), 100).into_owned()), path, generated.is_guess);
+                report(SetFault::Unfilled(field, shortened(value(path), 100).into_owned()), path, generated.is_guess);
                 return false;
             }
         }
         let name = value(NAME);
         let shown = || shortened(name, 100).into_owned();
         if name.is_empty() {
-            report(Fault::EmptyName, NAME, generated.is_guess);
+            report(SetFault::EmptyName, NAME, generated.is_guess);
             return false;
         }
         if let Some(was_guess) = self.0.get(name) {
-            report(Fault::RepeatedName(shown()), NAME, generated.is_guess || *was_guess);
+            report(SetFault::RepeatedName(shown()), NAME, generated.is_guess || *was_guess);
             return false;
         }
         // Another tool fills in `${NAME}` or `<NAME>` before Argo CD sees it.
         if !is_subdomain(name) && !name.contains(['$', '<']) {
-            report(Fault::InvalidName(shown()), NAME, generated.is_guess);
+            report(SetFault::InvalidName(shown()), NAME, generated.is_guess);
         }
         self.0.insert(name.to_owned(), generated.is_guess);
         true

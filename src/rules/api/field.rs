@@ -13,13 +13,17 @@ const LONGEST_KEY: usize = 80;
 
 /// `spec.containers[web].ports[0]`. An item is told by its name where it has one, so that it may move.
 pub fn path(resource: &Resource, objection: &Objection<'_>) -> String {
+    dotted(&objection.path(resource))
+}
+
+pub fn dotted(segments: &[Segment]) -> String {
     let mut path = String::new();
-    for segment in objection.path(resource) {
+    for segment in segments {
         let _ = match segment {
             Segment::Key(key) => {
-                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(&key, LONGEST_KEY))
+                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(key, LONGEST_KEY))
             }
-            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(&name, LONGEST_KEY)),
+            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(name, LONGEST_KEY)),
             Segment::Item { index, .. } => write!(path, "[{index}]"),
         };
     }

@@ -7,6 +7,7 @@ use crate::finding::{Change, Edit, Fix};
 use crate::manifest::Resource;
 use crate::rules::builder::FindingBuilder;
 use crate::text;
+use crate::yaml::Node;
 
 /// The one objection whose finding has no subject, as stored baselines expect: the first wrong type, else a deadline
 /// that is too low, else an empty name.
@@ -52,6 +53,12 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
             } else {
                 builder
             }
+        }
+        FieldError::Conflict(other) => {
+            let key = other.key().map(Node::text).unwrap_or_default();
+            finding(format!("{name} must not be set beside `{key}`"), "one is set here".to_owned())
+                .either(resource.label(*other, "and the other here"))
+                .help("Remove one of the two. A patch removes a field by setting it to `null`.")
         }
         FieldError::BreaksRule { source, message, failure } => {
             let builder = finding(format!("{name} breaks a rule of its CRD: {message}"), path.clone())

@@ -1,10 +1,10 @@
 //! What the API server refuses or drops. `api` finds the objections; these rules only word them.
 
 mod api_version_removed;
-mod field;
+pub mod field;
 mod invalid_field;
 mod object_too_large;
-mod pods_refused;
+pub mod pods_refused;
 mod unknown_field;
 
 use std::collections::BTreeMap;
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use super::builder::FindingBuilder;
 use super::reporter::Reporter;
 use crate::api::{FieldError, Objection, Response};
+use crate::fact::Unknown;
 use crate::fault::Cause;
 use crate::finding::Effect;
 use crate::manifest::Resource;
@@ -35,6 +36,10 @@ pub fn explain_all(out: &mut Reporter<'_>) {
             let Some((rule, builder)) = explain(resource, objection).filter(|_| !out.is_full()) else { continue };
             let builder =
                 if bare.is_some_and(|bare| std::ptr::eq(bare, objection)) { builder.subject("") } else { builder };
+            let builder = match faults[met[0].0].doubt {
+                Some(Unknown::SyncOptions) => object_too_large::with_unknown_options(builder),
+                _ => builder,
+            };
             out.rule = rule;
             match objection.response {
                 Response::Dropped => _ = out.report(Effect::Drift, builder),

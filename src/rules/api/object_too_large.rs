@@ -2,6 +2,7 @@
 
 use super::field;
 use crate::api::{Objection, Part};
+use crate::catalog::Severity;
 use crate::manifest::Resource;
 use crate::manifest::annotations::SYNC_OPTIONS;
 use crate::rules::builder::FindingBuilder;
@@ -32,4 +33,11 @@ pub fn explain(
         Part::Data | Part::Request => builder.help("Split it into several objects. No sync option lifts this limit."),
     };
     field::rejected(builder, objection, "the object")
+}
+
+pub fn with_unknown_options(builder: FindingBuilder) -> FindingBuilder {
+    builder
+        .at_most(Severity::Warning)
+        .because("Its Application is not in sight, and is taken not to ask for server-side apply.")
+        .help("If it has the option, say so with `--sync-option ServerSideApply=true` or `syncOptions`.")
 }

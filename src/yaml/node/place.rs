@@ -110,6 +110,15 @@ impl<'a> Node<'a> {
         path
     }
 
+    /// The node that holds `target`, which is below this one, so many levels down.
+    pub fn above(self, target: Self, levels: usize) -> Option<Self> {
+        let path = self.path_to(target);
+        path[..path.len().checked_sub(levels)?].iter().try_fold(self, |node, segment| match segment {
+            Segment::Key(name) => Some(node.get(name)),
+            Segment::Item { index, .. } => node.items().nth(*index),
+        })
+    }
+
     /// The node at the end of a path. A named item is found by its name, wherever it stands.
     pub fn follow(self, path: &[Segment]) -> Self {
         path.iter().fold(self, |node, segment| match segment {
