@@ -71,6 +71,7 @@ fn a_crd_that_defines_no_kind_draws_no_note() {
     let patch =
         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n";
     let whole = format!("{patch}spec: {{group: example.com, names: {{kind: Widget}}}}\n");
-    let findings = |text: &str| Sandbox::with(&[("crd.yaml", text)]).check(&[]).findings().len();
+    let findings =
+        |text: &str| Sandbox::with(&[("crd.yaml", text)]).check(&["--ignore=invalid-field"]).findings().len();
     assert_eq!([findings(patch), findings(&whole)], [0, 1]);
 }

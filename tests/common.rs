@@ -70,7 +70,9 @@ pub fn name(resource: &Value) -> String {
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
     command.current_dir(folder).args(arguments);
-    for variable in ["GITHUB_ACTIONS", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"] {
+    for variable in
+        ["GITHUB_ACTIONS", "NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE", "GITHUB_BASE_REF", "CI_COMMIT_BRANCH"]
+    {
         command.env_remove(variable);
     }
     command
@@ -102,14 +104,18 @@ impl Sandbox {
 
     pub fn copy_of(folder: &Path) -> Self {
         let sandbox = Self::with(&[]);
+        sandbox.copy_in(folder);
+        sandbox
+    }
+
+    pub fn copy_in(&self, folder: &Path) {
         let mut open = vec![folder.to_owned()];
         while let Some(path) = open.pop() {
             match fs::read_dir(&path) {
                 Ok(children) => open.extend(children.map(|child| child.unwrap().path())),
-                Err(_) => sandbox.write(path.strip_prefix(folder).unwrap().to_str().unwrap(), fs::read(&path).unwrap()),
+                Err(_) => self.write(path.strip_prefix(folder).unwrap().to_str().unwrap(), fs::read(&path).unwrap()),
             }
         }
-        sandbox
     }
 
     pub fn path(&self) -> &Path {
@@ -133,6 +139,13 @@ impl Sandbox {
     /// `check --format json` with these arguments.
     pub fn check(&self, arguments: &[&str]) -> Outcome {
         self.run(&[&["check", "--format", "json"], arguments].concat())
+    }
+
+    /// Commits all that is there, in a new repository if need be.
+    pub fn commit(&self) {
+        for words in [&["init", "-qb", "main"][..], &["add", "-A"], &["commit", "-qm", "all", "--allow-empty"]] {
+            self.git(words);
+        }
     }
 
     pub fn git(&self, arguments: &[&str]) -> String {

@@ -23,7 +23,10 @@ fn with_config_maps(definitions: &str, paths: &[&str]) -> Sandbox {
 /// `platform` holds one file and runs here; `shop` holds another and runs at `destination`.
 fn two_applications(platform: &str, shop: &str, destination: &str) -> Sandbox {
     let definitions = application("platform", "path: platform")
-        + &application_with("shop", &format!("destination: {{{destination}}}, source: {}", source("path: shop")));
+        + &application_with(
+            "shop",
+            &format!("destination: {{{destination}, namespace: shop}}, source: {}", source("path: shop")),
+        );
     repository(&[("argocd/apps.yaml", &definitions), ("platform/all.yaml", platform), ("shop/all.yaml", shop)])
 }
 
@@ -44,7 +47,12 @@ fn a_directory_is_read_as_its_options_say() {
 
 #[test]
 fn several_sources_are_one_sync() {
-    let sources = format!("sources: [{}, {}, {}]", source("path: disks"), source("path: web"), source("ref: values"));
+    let sources = format!(
+        "destination: {{{HERE}, namespace: shop}}, sources: [{}, {}, {}]",
+        source("path: disks"),
+        source("path: web"),
+        source("ref: values")
+    );
     let sandbox = repository(&[
         ("argocd/shop.yaml", &application_with("shop", &sources)),
         ("disks/claim.yaml", &claim(-1)),
@@ -82,14 +90,16 @@ fn the_destination_namespace_and_sync_options_count() {
 fn what_cannot_be_followed_is_a_gap_with_its_reason() {
     let definitions = application("absent", "path: nowhere")
         + &application("outside", "path: ../..")
-        + &application("remote", "chart: redis")
-        + &application("jsonnet", "path: jsonnet");
-    let outcome = with_config_maps(&definitions, &["jsonnet/main.jsonnet", "jsonnet/plain.yaml"]).check(&[]);
+        + &application("remote", "chart: redis, targetRevision: 1.0.0")
+        + &application("shop", "path: shop");
+    let outcome = with_config_maps(&definitions, &["shop/plain.yaml"]).check(&[]);
     assert_gap(&outcome, "absent", "none", "is not in this repository");
     assert_gap(&outcome, "outside", "none", "out of the repository");
     assert_gap(&outcome, "remote", "none", "the chart redis is remote");
-    assert_gap(&outcome, "jsonnet", "partial", "Jsonnet");
-    assert_eq!(outcome.code, 0);
+    assert_eq!(
+        outcome.summary(),
+        ["warning render-fails Application/absent", "warning render-fails Application/outside"]
+    );
 }
 
 #[test]
@@ -120,7 +130,10 @@ fn a_storage_class_raises_an_error_only_in_its_own_cluster() {
 fn a_cluster_is_one_by_its_name_and_by_its_server() {
     let definitions =
         [("platform", "name: east"), ("shop", "server: 'https://east.example.com:443'")].map(|(name, to)| {
-            application_with(name, &format!("destination: {{{to}}}, source: {}", source(&format!("path: {name}"))))
+            application_with(
+                name,
+                &format!("destination: {{{to}, namespace: shop}}, source: {}", source(&format!("path: {name}"))),
+            )
         });
     let sandbox = repository(&[
         ("synclint.yaml", "clusters: [{name: east, server: 'https://east.example.com:443'}]\n"),

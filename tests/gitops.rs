@@ -22,7 +22,7 @@ pub fn application_with(name: &str, spec: &str) -> String {
 }
 
 pub fn application(name: &str, source_fields: &str) -> String {
-    application_with(name, &format!("destination: {{{HERE}}}, source: {}", source(source_fields)))
+    application_with(name, &format!("destination: {{{HERE}, namespace: default}}, source: {}", source(source_fields)))
 }
 
 pub fn config_map(name: &str) -> String {

@@ -135,8 +135,9 @@ fn checks_are_found_where_users_keep_them_and_reported_on_their_line() {
         values.clone(),
         format!("argo-cd:\n  server:\n    config:\n{}", indented(&entry, 6)),
         format!(
-            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: argocd}}\nspec:\n  source:\n    \
-             chart: argo-cd\n    helm:\n      values: |\n{}",
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: argocd}}\nspec:\n  \
+             destination: {{name: in-cluster}}\n  source:\n    repoURL: https://charts.example.com\n    \
+             targetRevision: 9.0.0\n    chart: argo-cd\n    helm:\n      values: |\n{}",
             indented(&values, 8)
         ),
         format!("- op: add\n  path: /data/{KEY}\n  value: |\n{}", indented(THROWS, 4)),
@@ -346,5 +347,5 @@ fn after_ten_scripts_were_stopped_no_more_are_tried() {
 #[test]
 fn a_script_of_many_branches_is_read_to_its_end() {
     let script = "if obj.kind == 'A' then return other end\n".repeat(20_000) + "return {status = 'healthy'}";
-    assert_eq!(lint(&script, false).summary(), ["error object-too-large ConfigMap/argocd-cm", ERROR]);
+    assert_eq!(lint(&script, false).summary(), ["warning object-too-large ConfigMap/argocd-cm", ERROR]);
 }

@@ -12,6 +12,7 @@ mod adopting;
 #[cfg(unix)]
 mod api_server;
 mod application_sets;
+mod applications;
 mod cases;
 mod command_line;
 mod discovery;
@@ -28,6 +29,7 @@ mod pages;
 mod plan;
 mod reading;
 mod rendering;
+mod scenarios;
 #[cfg(unix)]
 mod security;
 mod simulation;

@@ -20,7 +20,7 @@ pub(super) struct Cached {
 #[derive(Default)]
 pub struct Cache {
     by_name: FxHashMap<String, Cached>,
-    /// The documents of the given objects, and of Argo CD's settings. If they change, every application is checked again.
+    /// The documents of the given objects, and of Argo CD's settings. If they change, all is checked again.
     given: Vec<Arc<Tree>>,
     /// How many applications the last run had to check.
     pub checked_anew: usize,

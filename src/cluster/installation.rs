@@ -38,6 +38,7 @@ impl Setting {
 #[derive(Default)]
 pub struct Installation<'a> {
     settings: FxHashMap<String, Vec<Setting>>,
+    unread_keys: Vec<&'static str>,
     /// `ignoreDifferences` for all applications, each with its pattern of `group/Kind`.
     ignored: Vec<(String, Setting)>,
     /// A whole `argocd-cm`, or the operator's resource, that is in use.
@@ -79,6 +80,10 @@ impl<'a> Installation<'a> {
                 installation.sources.push(Arc::clone(tree));
             }
         }
+        let is_named =
+            |key: &str| fleet.argo_settings.iter().any(|tree| tree.file.text[tree.range.clone()].contains(key));
+        let keys = ["globalProjects", "kustomize.buildOptions"].into_iter();
+        installation.unread_keys = keys.filter(|key| installation.settings(key).is_empty() && is_named(key)).collect();
         let values = in_use().flat_map(|application| &application.charts).map(|chart| chart.values.to_string());
         installation.unread_values = values.filter(|values| values.contains("rojects")).collect();
         installation
@@ -104,6 +109,11 @@ impl<'a> Installation<'a> {
 
     pub fn settings(&self, key: &str) -> &[Setting] {
         self.settings.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a key is named where its value cannot be read, as among the files of a `configMapGenerator`.
+    pub fn may_have_unread(&self, key: &str) -> bool {
+        self.unread_keys.contains(&key)
     }
 
     pub fn ignored_differences(&self, object: &Resource) -> impl Iterator<Item = IgnoreDifferences<'_>> {

@@ -4,8 +4,8 @@ mod project;
 mod shared;
 mod spec;
 
-use crate::argo::SourceFault;
 use crate::argo::application_set::SetFault;
+use crate::argo::{SourceFault, Tool};
 use crate::fault::SyncStage;
 use crate::fleet::{Condition, ConditionCause, Doubt, Forbidden, Sharing, SpecFault};
 use crate::manifest::Label;
@@ -19,6 +19,10 @@ pub fn of<'a>(target: &'a Target<'a>) -> Vec<Condition> {
         shared::check(target, definition, &mut conditions);
         build_options(target, &mut conditions);
     }
+    if target.application.root_lacks_values {
+        conditions.retain(|condition| !may_follow_from_values(&condition.cause));
+        conditions.iter_mut().for_each(|condition| _ = condition.doubt.get_or_insert(Doubt::RootValues));
+    }
     for (id, exclusion) in &target.excluded {
         let resource = target.tasks[*id].resource;
         let cause = ConditionCause::Excluded(resource.group_kind.to_string(), exclusion.clone());
@@ -26,6 +30,21 @@ pub fn of<'a>(target: &'a Target<'a>) -> Vec<Condition> {
         conditions.push(Condition::new(cause, object.location.clone()).with_related(object));
     }
     conditions
+}
+
+/// What a value that renders as nothing brings about. That is a gap in the coverage, and no fault.
+fn may_follow_from_values(cause: &ConditionCause) -> bool {
+    match cause {
+        ConditionCause::BrokenSource(
+            SourceFault::MissingPath { similar, .. } | SourceFault::MissingFile { similar, .. },
+        ) => similar.is_none(),
+        ConditionCause::BrokenSource(fault) => {
+            matches!(fault, SourceFault::AbsolutePath(_) | SourceFault::ToolFailed(Tool::Helm, _))
+        }
+        cause => {
+            matches!(cause, ConditionCause::InvalidSpec(_) | ConditionCause::Forbidden(..) | ConditionCause::Set(_))
+        }
+    }
 }
 
 /// Where a condition stops the sync. One that is only suspected stops nothing.
@@ -46,7 +65,13 @@ pub fn stage_of(condition: &Condition) -> Option<SyncStage> {
 /// With no `argocd-cm` in sight, kustomize is taken to be allowed what the repository needs.
 fn build_options(target: &Target<'_>, conditions: &mut Vec<Condition>) {
     let (application, argo_cd) = (target.application, target.cluster.argo_cd);
-    let Some(owner) = application.owner.as_ref().filter(|_| argo_cd.config_map.is_some()) else { return };
+    let Some(owner) = application
+        .owner
+        .as_ref()
+        .filter(|_| argo_cd.config_map.is_some() && !argo_cd.may_have_unread("kustomize.buildOptions"))
+    else {
+        return;
+    };
     let mut reported = Vec::new();
     for (option, location) in &application.build_options {
         let word = option.flag().rsplit([' ', '-']).next().unwrap_or_default().to_lowercase();

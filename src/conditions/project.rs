@@ -28,6 +28,7 @@ pub(super) fn check<'a>(target: &'a Target<'a>, application: &Application, condi
     if projects.0.is_empty()
         || !projects.0.iter().all(|project| project.is_whole())
         || !argo_cd.settings("globalProjects").is_empty()
+        || argo_cd.may_have_unread("globalProjects")
     {
         return;
     }

@@ -15,7 +15,7 @@ use super::layout::Layout;
 use super::loaded::Loaded;
 use super::roots::{self, ChildApp, RootApp};
 use super::scope::Scope;
-use super::{names, passed_over};
+use super::{names, passed_over, root_values};
 use crate::argo::application::cluster_of;
 use crate::fleet::{Application, Coverage, Deployment, Destination, Fleet, Grouping, InputStats};
 use crate::manifest::Kind;
@@ -113,7 +113,10 @@ impl Search {
             if application.resources.iter().any(|resource| defines_applications(resource)) {
                 tracing::info!("{} defines Applications, which are followed", application.name);
                 let environment = candidates[candidate].environment().map(str::to_owned);
-                search.roots.push(RootApp::new(candidate, Arc::new(loaded), environment, is_set_aside));
+                let root = search.roots.push_mut(RootApp::new(candidate, Arc::new(loaded), environment, is_set_aside));
+                if let AppCandidate::Chart { folder, values } = &candidates[candidate] {
+                    root.lacking_value = root_values::lacking(scope, folder, values.as_deref());
+                }
             } else if application.coverage() == Coverage::None && !is_set_aside && mentions(&candidate, "Application") {
                 search.unrendered.insert(candidate);
             } else if !is_set_aside {
@@ -154,6 +157,11 @@ fn add_children(
         application.conditions.extend(passed_over::conditions(loaded, &deployed.inputs, is_complete));
         if root.is_set_aside {
             application.deployment = Deployment::Nothing;
+        }
+        if let Some(value) = &root.lacking_value {
+            let chart = &root.loaded.application.name;
+            application.assumptions.push(format!("{chart} was rendered without the value `{value}`"));
+            application.root_lacks_values = true;
         }
     }
     names::of_other_repositories(&children, &names)

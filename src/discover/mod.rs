@@ -14,6 +14,7 @@ mod names;
 mod passed_over;
 mod progress;
 mod references;
+mod root_values;
 mod roots;
 mod scope;
 mod set_inputs;

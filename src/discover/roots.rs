@@ -41,6 +41,8 @@ pub(super) struct RootApp {
     pub environment: Option<String>,
     /// It seems switched off, or a sample.
     pub is_set_aside: bool,
+    /// A value that its chart prints and that is not given, so that its Applications are not quite the real ones.
+    pub lacking_value: Option<String>,
     /// Of every generation.
     pub children: Vec<ChildApp>,
     /// Every folder and file that its children are made from.
@@ -50,7 +52,7 @@ pub(super) struct RootApp {
 impl RootApp {
     pub fn new(candidate: usize, loaded: Arc<Loaded>, environment: Option<String>, is_set_aside: bool) -> Self {
         let (children, deployed_paths) = Default::default();
-        Self { candidate, loaded, environment, is_set_aside, children, deployed_paths }
+        Self { candidate, loaded, environment, is_set_aside, lacking_value: None, children, deployed_paths }
     }
 
     /// Whether the other's children are made from all that defines this one's Applications.

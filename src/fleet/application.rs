@@ -114,6 +114,8 @@ pub struct Application {
     pub owner: Option<Arc<Resource>>,
     /// The name of the folder, file or chart with the first Applications that lead to it.
     pub root: Option<String>,
+    /// That root is a chart, and is installed with values that are not in sight.
+    pub root_lacks_values: bool,
     /// The Application that it is made from, if all of that is known.
     pub definition: Option<argo::Application>,
     pub deployment: Deployment,

@@ -89,6 +89,8 @@ pub enum Doubt {
     UnreadApplications,
     /// The kind's CRD is out of sight, so it may or may not have a namespace.
     Scope,
+    /// The root chart is installed with values that are not in sight.
+    RootValues,
     /// A person may have made it by hand.
     OutsideGit,
 }

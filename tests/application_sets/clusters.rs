@@ -57,7 +57,10 @@ fn a_secret_counts_however_late_an_application_deploys_it() {
 fn two_roots_that_each_deploy_secrets_do_not_share_them() {
     let sandbox = with_set(&go(PROD), "one-{{.name}}", "apps/shop");
     sandbox.write("argocd/east.yaml", secret("east", "prod"));
-    sandbox.write("argocd-two/all.yaml", set(&go(PROD), "two-{{.name}}", "apps/blog") + &secret("west", "prod"));
+    sandbox.write(
+        "argocd-two/all.yaml",
+        set(&go(PROD), "two-{{.name}}", "apps/blog").replace("name: set", "name: two") + &secret("west", "prod"),
+    );
     assert_eq!(generated(&sandbox), ["one-east full", "two-west full"]);
 }
 

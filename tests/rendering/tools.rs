@@ -97,7 +97,7 @@ fn the_settings_can_name_a_rendered_file() {
     assert_eq!(coverage(&outcome), ["prod full"]);
     assert_eq!(outcome.places(), ["out/all.yaml:6"]);
 
-    sandbox.write("argocd/prod.yaml", application("prod", "chart: remote"));
+    sandbox.write("argocd/prod.yaml", application("prod", "chart: remote, targetRevision: 1.0.0"));
     let outcome = check_with(&sandbox, &Sandbox::with(&[]), &["argocd", "out"]);
     assert_eq!(coverage(&outcome), ["argocd full", "prod full"]);
     assert_eq!(outcome.places(), ["out/all.yaml:6"]);

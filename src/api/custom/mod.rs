@@ -56,6 +56,10 @@ fn objections<'a>(outer: &Review<'a>, definition: Definition<'a>) -> Vec<Objecti
 
 fn check_version<'a>(review: &mut Review<'a>, crd: &'a crate::manifest::Resource) -> bool {
     let versions = crd.spec().get("versions");
+    // One without versions only says that the kind is served.
+    if !versions.exists() {
+        return false;
+    }
     let own = Definition::version_of(crd, review.resource);
     let (why, response, part) = match own.map(|own| own.get_each(["served", "deprecated"])) {
         Some([served, deprecated]) if served.is_true() && !deprecated.is_true() => return true,

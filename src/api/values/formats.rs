@@ -1,6 +1,6 @@
 //! The `format` of a string in a CRD's schema. The server passes over one that it does not know.
 //!
-//! Mirrors `pkg/validation/strfmt` of kube-openapi. Where that has a long grammar, only what is surely outside it fails.
+//! Mirrors `pkg/validation/strfmt` of kube-openapi. Of a long grammar, only what is surely outside it fails.
 
 use super::names::{Reason, unless};
 use super::{address, base64, time};

@@ -34,7 +34,7 @@ pub(super) fn explain(case: Case<'_>, project: &str, what: &Forbidden) -> Findin
         Forbidden::Source(_) | Forbidden::Destination { .. } => "Argo CD shows an InvalidSpecError, and syncs nothing.",
         _ => "The sync fails before anything is applied.",
     };
-    case.finding(format!("the project `{project}` forbids {} {thing}", case.name()), "not permitted", "")
+    case.finding(format!("the project `{project}` forbids {thing} to {}", case.name()), "not permitted", "")
         .related(objects.iter().cloned())
         .because(shown)
         .help(help)

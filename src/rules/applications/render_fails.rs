@@ -17,6 +17,9 @@ pub(super) fn explain(case: Case<'_>, fault: &SourceFault) -> FindingBuilder {
         Some(Doubt::Repository(url)) => builder
             .because(format!("{url} is taken to be this repository. If it is, {SHOWN}"))
             .help("Say which checkout an address means with `--repository URL=PATH`."),
+        Some(Doubt::RootValues) => {
+            builder.because(format!("Unless the root chart is given values that change this, {SHOWN}"))
+        }
         Some(_) => builder.because("No Application names it, and one that did would get a ComparisonError."),
         None => builder.because(SHOWN),
     }

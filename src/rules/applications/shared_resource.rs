@@ -12,10 +12,9 @@ pub(super) fn explain(case: Case<'_>, other: &str, object: &Label, sharing: Shar
         Sharing::Fails => {
             (Severity::Error, "With `FailOnSharedResource=true`, the sync fails if the other came first.")
         }
-        Sharing::TakesOver => (
-            Severity::Warning,
-            "Each sync takes it over, so the other shows a SharedResourceWarning and OutOfSync, and either may prune it.",
-        ),
+        Sharing::TakesOver => {
+            (Severity::Warning, "Each sync takes it over, so the other turns OutOfSync, and either may prune it.")
+        }
         Sharing::Harmless => (Severity::Note, "That does no harm while both write the same."),
     };
     let title = format!("{} is held by both {own} and {other}", name.unwrap_or_default());

@@ -66,7 +66,9 @@ pub fn explain(
             .because("No version of Argo CD is stated or in sight, so one before 3.6 is assumed.")
             .help("If it is 3.6 or later, say so with `--argocd-version` or `argocdVersion`.");
     }
-    if target.cluster.argo_cd.config_map.is_none() {
+    if target.cluster.argo_cd.config_map.is_none()
+        && matches!(cause, DriftCause::ListDefault | DriftCause::AggregatedRules)
+    {
         builder = builder.because("argocd-cm is not in sight, and is taken to leave the comparison as it is.");
     }
     let builder = builder.help(format!("Or have the Application ignore it:\n{}", ignoring(resource, differences)));
