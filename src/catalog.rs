@@ -29,6 +29,11 @@ impl Page {
         self.front_matter("fix")
     }
 
+    /// It reports only with `--since`, and so is silent once the change is merged.
+    pub fn is_about_change(&self) -> bool {
+        self.front_matter("needs") == "since"
+    }
+
     /// Markdown.
     pub fn body(&self) -> &'static str {
         self.text.splitn(3, "---").nth(2).unwrap_or_default().trim()
@@ -37,6 +42,10 @@ impl Page {
 
 pub fn page(id: &str) -> Result<&'static Page, String> {
     PAGES.iter().find(|page| page.id == id).ok_or_else(|| text::unknown("rule", id, PAGES.iter().map(|page| page.id)))
+}
+
+pub fn is_about_change(id: &str) -> bool {
+    PAGES.iter().any(|page| page.id == id && page.is_about_change())
 }
 
 /// The rules that an id, or a pattern such as `health-check-*`, stands for. None is an error.

@@ -152,6 +152,14 @@ pub enum Unknown {
     Webhook(CompactString),
     /// Whether a webhook, a policy or an operator fills in what a pod leaves out.
     Mutation,
+    /// Whether a storage class lets a claim grow.
+    Expansion(Option<CompactString>),
+    /// What the cluster chose for a field that the manifest now states.
+    LiveValue,
+    Node,
+    Prune,
+    /// What the earlier revision held, where it could not be read as this one was.
+    Earlier,
     Approval,
     Race,
 }
@@ -163,7 +171,7 @@ impl Unknown {
 
     pub fn settled_by(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Object(_) | Self::Volume | Self::AddressPool => "`--context` or `--snapshot`",
+            Self::Object(_) | Self::Volume | Self::AddressPool | Self::Expansion(_) => "`--context` or `--snapshot`",
             Self::ArgoVersion => "`--argocd-version` or `argocdVersion`",
             Self::SyncOptions => "the Application, `--sync-option` or `syncOptions`",
             Self::KubeVersion => "`--kube-version` or `kubeVersion`",
@@ -210,6 +218,12 @@ impl Display for Unknown {
             Self::Sidecar(mesh) => write!(out, "whether {mesh} injects native sidecars"),
             Self::Webhook(name) => write!(out, "what the webhook `{name}` answers"),
             Self::Mutation => write!(out, "whether something fills in what the namespace demands of a pod"),
+            Self::Expansion(Some(class)) => write!(out, "whether the storage class `{class}` lets a claim grow"),
+            Self::Expansion(None) => write!(out, "whether the default storage class lets a claim grow"),
+            Self::LiveValue => write!(out, "whether the value that is now stated is the one that the cluster chose"),
+            Self::Node => write!(out, "whether the new pod goes to the node of the old one"),
+            Self::Prune => write!(out, "whether its Application prunes"),
+            Self::Earlier => write!(out, "what the earlier revision held, since it could not be read alike"),
             Self::Approval => write!(out, "whether someone approves or promotes it"),
             Self::Race => write!(out, "which wins a race of a few seconds"),
         }

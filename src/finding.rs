@@ -15,6 +15,7 @@ pub enum Effect {
     SlowToFail,
     BlindSpot,
     Drift,
+    DataLoss,
 }
 
 impl Effect {
@@ -26,6 +27,7 @@ impl Effect {
             Self::SlowToFail => "slow-to-fail",
             Self::BlindSpot => "blind-spot",
             Self::Drift => "drift",
+            Self::DataLoss => "data-loss",
         }
     }
 
@@ -37,6 +39,7 @@ impl Effect {
             Self::SlowToFail => "A failure shows late",
             Self::BlindSpot => "Green while broken",
             Self::Drift => "The cluster differs from what was written",
+            Self::DataLoss => "Data is deleted",
         }
     }
 }
@@ -96,6 +99,10 @@ pub struct Finding {
     /// Findings of one rule that share this are shown to people once.
     pub cause: Option<String>,
     pub fix: Option<Fix>,
+    /// It explains a fault that stops the sync.
+    pub stops_sync: bool,
+    /// For a finding about a change: texts by which to find the line that changed, the most telling first.
+    pub changed: Vec<String>,
 }
 
 impl Finding {

@@ -53,7 +53,8 @@ pub fn analysis(bytes: &[u8]) {
     let mut settings = Settings::default();
     settings.flags.cluster = ["kind", "k3s"].get(bytes.len() % 3).map(|preset| (*preset).to_owned());
     let triage = Triage { settings: &settings, baseline: None, today: jiff::civil::Date::ZERO, is_partial_run: false };
-    let analysis = Analyzer { triage, runner: &Unrun, with_forecasts: true }.analyze(&input, None);
+    let analysis =
+        Analyzer { triage, runner: &Unrun, with_forecasts: true, with_live_objects: false }.analyze(&input, None);
     let planned = fix::plan(analysis.findings.iter().filter_map(|finding| finding.fix.as_ref()));
     for replacements in fix::by_file(planned.iter().flatten().flatten()).values() {
         fix::apply(&manifest.file, replacements);

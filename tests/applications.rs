@@ -55,9 +55,11 @@ fn files_stored_under_a_folders_name_hold_for_its_application() {
 
 #[test]
 fn jsonnet_gets_its_variables_and_libraries() {
-    let main = "local lib = import 'map.libsonnet';\nfunction(count) [lib(std.extVar('app') + i) for i in std.range(1, count)]";
+    let main = "local lib = import 'map.libsonnet';\n\
+        function(count) [lib(std.extVar('app') + i) for i in std.range(1, count)]";
     let library = "function(name) {apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: name}}";
-    let options = "{libs: [vendor], extVars: [{name: app, value: $ARGOCD_APP_NAME}], tlas: [{name: count, value: '2', code: true}]}";
+    let options = "{libs: [vendor], extVars: [{name: app, value: $ARGOCD_APP_NAME}], \
+        tlas: [{name: count, value: '2', code: true}]}";
     let source = format!("path: shop, directory: {{jsonnet: {options}}}");
     let sandbox = shop(&source, &[("shop/main.jsonnet", main), ("vendor/map.libsonnet", library)]);
     assert_eq!(objects(&sandbox), ["shop1", "shop2"]);

@@ -166,7 +166,7 @@ fn broken_yaml_fails_the_run_only_where_it_is_deployed() {
     for path in ["attic/old.yaml", "shop/below/old.yaml", "argocd/drafts/old.yaml"] {
         sandbox.write(path, BROKEN);
     }
-    let outcome = sandbox.check(&[]);
+    let outcome = sandbox.check(&["--ignore=nothing-to-sync"]);
     assert!(outcome.code == 0 && outcome.says("no Application deploys them"), "{outcome:?}");
     assert_eq!(sandbox.check(&["attic"]).code, 2);
     sandbox.write("shop/new.yaml", BROKEN);
@@ -230,7 +230,7 @@ fn other_tools_files_are_passed_over_unless_they_are_named_or_deployed() {
 #[test]
 fn too_little_coverage_fails_the_run() {
     let sandbox = with_config_maps(
-        &(application("cache", "chart: redis") + &application("shop", "path: shop")),
+        &(application("cache", "chart: redis, targetRevision: 1.0.0") + &application("shop", "path: shop")),
         &["shop/a.yaml"],
     );
     assert_eq!(sandbox.check(&["--min-coverage=50"]).code, 0);

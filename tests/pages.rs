@@ -14,8 +14,17 @@ const PASSING: &str = "## Passing example";
 const SEVERITIES: [&str; 3] = ["note", "warning", "error"];
 const FIXES: [&str; 3] = ["none", "unsafe", "safe"];
 
-fn rules() -> Vec<Value> {
+fn all_rules() -> Vec<Value> {
     Sandbox::with(&[]).run(&["rules", "--format", "json"]).json().as_array().unwrap().clone()
+}
+
+fn page(id: &str) -> String {
+    fs::read_to_string(project_path(&format!("rules/{id}.md"))).unwrap()
+}
+
+/// Those whose examples run without Git.
+fn rules() -> Vec<Value> {
+    all_rules().into_iter().filter(|rule| !page(text(&rule["id"])).contains("needs: since")).collect()
 }
 
 /// The comment on the first line of each block, and the block.
@@ -25,10 +34,14 @@ fn blocks(markdown: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn lint_example(id: &str, heading: &str) -> Outcome {
-    let page = fs::read_to_string(project_path(&format!("rules/{id}.md"))).unwrap();
+    let page = page(id);
     let section = page.split_once(heading).unwrap_or_else(|| panic!("{id} lacks {heading}")).1;
-    let (command, manifests) = blocks(section.split("\n## ").next().unwrap()).next().unwrap();
+    let (command, manifests) = blocks(section).find(|(name, _)| name.starts_with("synclint ")).unwrap();
     let sandbox = Sandbox::with(&blocks(&page).filter(|(name, _)| !name.contains(' ')).collect::<Vec<_>>());
+    if let Some((_, earlier)) = blocks(&page).find(|(name, _)| *name == "earlier app.yaml") {
+        sandbox.write("app.yaml", earlier);
+        sandbox.commit();
+    }
     sandbox.write("app.yaml", manifests.replace("(300 KiB of text)", &"x".repeat(300 << 10)));
     let outcome = sandbox.check(&command.strip_prefix("synclint check ").unwrap().split(' ').collect::<Vec<_>>());
     assert_ne!(outcome.code, 2, "{id}: {outcome:?}");
@@ -54,7 +67,7 @@ fn every_rule_that_reports_has_a_page() {
 
 #[test]
 fn every_page_is_whole_and_fits_a_terminal() {
-    for rule in rules() {
+    for rule in all_rules() {
         let page = Sandbox::with(&[]).run(&["explain", text(&rule["id"])]);
         assert!(!text(&rule["summary"]).is_empty(), "{rule}");
         for words in [text(&rule["summary"]), "What happens", "What is reported", "What passes", "How to mend it"] {
@@ -74,6 +87,18 @@ fn a_failing_example_gives_its_rule_and_no_other_fault() {
         assert!(!own.is_empty(), "{rule}: {:?}", outcome.summary());
         assert!(others.iter().all(|found| found["severity"] == "note"), "{rule}: {:?}", outcome.summary());
     }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_examples_of_a_change_fail_and_pass() {
+    let of_changes: Vec<Value> = all_rules().into_iter().filter(|rule| !rules().contains(rule)).collect();
+    for id in of_changes.iter().map(|rule| text(&rule["id"])) {
+        let failing = lint_example(id, FAILING).summary();
+        assert!(failing.iter().any(|line| line.starts_with(&format!("error {id} "))), "{failing:?}");
+        assert_eq!(lint_example(id, PASSING).code, 0, "{id}");
+    }
+    assert_eq!(of_changes.len(), 3);
 }
 
 #[test]

@@ -91,11 +91,11 @@ macro_rules! topics {
         #[ignore = "needs git, helm and kustomize"]
         fn $topic() {
             let folders = entries(concat!("fixtures/scenarios/", stringify!($topic)));
-            let all = folders.iter().flat_map(|folder| faults(folder).into_iter().map(move |fault| format!("{folder:?}: {fault}\n")));
-            assert_eq!(all.collect::<String>(), "");
+            let all = folders.iter().map(|folder| (folder, faults(folder)));
+            assert_eq!(Vec::from_iter(all.filter(|(_, faults)| !faults.is_empty())), []);
             assert!(folders.len() > 10);
         }
     )*};
 }
 
-topics!(applications apply drift sources);
+topics!(applications apply drift sources updates);

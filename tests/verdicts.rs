@@ -68,3 +68,13 @@ fn first_syncs_end_as_the_controller_ended_them() {
     write(&sandbox, &cases, "objects");
     assert_agreement(&sandbox, &cases, &[]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn updates_end_as_the_controller_ended_them() {
+    let (sandbox, cases) = (Sandbox::copy_of(&project_path("fixtures/verdicts/cluster")), verdicts("updates"));
+    write(&sandbox, &cases, "before");
+    sandbox.commit();
+    write(&sandbox, &cases, "objects");
+    assert_agreement(&sandbox, &cases, &["--since=HEAD"]);
+}

@@ -50,6 +50,3 @@ podMutators:
   - "policies.kyverno.io/*MutatingPolicy"
   - "mutations.gatekeeper.sh/*"
   - autoscaling.k8s.io/VerticalPodAutoscaler
-
-# Kinds that hold data, which goes when the object does.
-dataHolders: []

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::InputStats;
 use crate::config::Settings;
 use crate::finding::Finding;
-use crate::fleet::{Application, Coverage, Deployment, Gap, Grouping};
+use crate::fleet::{Application, Coverage, Deployment, Gap, Grouping, LiveObject};
 use crate::forecast::Forecast;
 use crate::span::InputError;
 use crate::triage::baseline::BaselineEntry;
@@ -56,8 +58,12 @@ pub struct Analysis {
     /// Findings that the baseline, or the revision compared with, has too.
     pub known: Vec<Finding>,
     pub stale: Vec<BaselineEntry>,
-    /// It is past the limit on findings, and holds none.
-    pub is_refused: bool,
+    /// By application, if they were asked for: what its syncs leave in the cluster.
+    pub live: FxHashMap<String, Vec<LiveObject>>,
+    /// The revision that it is compared with.
+    pub since: Option<String>,
+    /// A file that changed since then belongs to no application that was read.
+    pub has_unread_changes: bool,
 }
 
 /// How many applications were checked how far.

@@ -11,9 +11,10 @@ mod suppressions;
 pub use self::analysis::{Analysis, ApplicationSummary, Share, coverage_shortfall};
 pub use self::cache::Cache;
 use self::cache::Cached;
-use crate::cluster::{Cluster, Clusters, Existing, Inventory};
+use self::since::landing::Landing;
+use crate::cluster::{Cluster, Clusters, Inventory};
 use crate::finding::Finding;
-use crate::fleet::{Application, Coverage, Deployment, Grouping};
+use crate::fleet::{Application, Coverage, Deployment, Grouping, LiveObject, Previous};
 pub use crate::fleet::{Fleet, InputStats};
 use crate::forecast::Forecast;
 use crate::health::lua::ScriptRunner;
@@ -43,6 +44,16 @@ struct AppResult {
     forecast: Option<Arc<Forecast>>,
     /// The `group/Kind` of custom objects that were held to no schema.
     without_schema: Vec<CompactString>,
+    live: Vec<LiveObject>,
+}
+
+struct Run {
+    findings: Vec<Finding>,
+    weights: Vec<usize>,
+    is_touched: bool,
+    forecast: Option<Arc<Forecast>>,
+    live: Vec<LiveObject>,
+    without_schema: Vec<CompactString>,
 }
 
 impl AppResult {
@@ -57,6 +68,7 @@ pub struct Analyzer<'a> {
     pub triage: Triage<'a>,
     pub runner: &'a dyn ScriptRunner,
     pub with_forecasts: bool,
+    pub with_live_objects: bool,
 }
 
 impl Analyzer<'_> {
@@ -108,26 +120,16 @@ impl Analyzer<'_> {
         allowance: &Allowance,
     ) -> Option<AppResult> {
         let suppressions = suppressions::of(application, tracer, allowance)?;
-        let previous = Existing::of(&application.deployed, &cluster.settings.knowledge);
-        let target = Target::new(application, cluster, self.runner);
-        let sync = simulate(&target, &previous);
-        let mut results = rules::run(&target, &sync, allowance);
-        if allowance.is_exceeded() {
-            return None;
+        let mut run = self.run((application, None), cluster, tracer, allowance)?;
+        if let Some(previous) = application.previous.as_deref() {
+            // Most of its findings are those of the first sync again, so they have an allowance of their own.
+            let update = self.run((application, Some(previous)), cluster, tracer, &Allowance::default())?;
+            since::grading::join(&mut run.findings, update.findings, update.is_touched, &previous.revision);
+            run.forecast = update.forecast;
         }
-        let weights = results.findings.iter().map(Finding::weight).collect();
-        for finding in &mut results.findings {
-            if application.deployment == Deployment::Nothing {
-                finding.detail += " No Application that was read deploys this.";
-            }
-            finding.trace(tracer);
-            finding.redact();
-        }
-        let forecast = (self.with_forecasts && (!target.tasks.is_empty() || sync.outcome.stop.is_some()))
-            .then(|| Arc::new(Forecast::new(&target, &sync, &results, tracer)));
-        let is_rendered = |resource: &&Arc<Resource>| {
-            matches!(resource.tree().file.origin, Origin::Rendered) && !results.findings.is_empty()
-        };
+        let Run { findings, weights, forecast, live, without_schema, .. } = run;
+        let is_rendered =
+            |resource: &&Arc<Resource>| matches!(resource.tree().file.origin, Origin::Rendered) && !findings.is_empty();
         let rendered: FxHashMap<ResourceName, &Arc<Resource>> = application
             .resources
             .iter()
@@ -139,8 +141,45 @@ impl Analyzer<'_> {
             resource_location: rendered.get(&finding.resource).map(|resource| tracer.trace(&resource.location())),
             finding,
         };
-        let candidates = results.findings.into_iter().map(candidate).collect();
-        Some(AppResult { candidates, weights, suppressions, forecast, without_schema: kinds_without_schema(&target) })
+        let candidates = findings.into_iter().map(candidate).collect();
+        Some(AppResult { candidates, weights, suppressions, forecast, live, without_schema })
+    }
+
+    /// One sync, simulated and explained.
+    fn run(
+        &self,
+        (application, previous): (&Application, Option<&Previous>),
+        cluster: &Cluster<'_>,
+        tracer: &Tracer<'_>,
+        allowance: &Allowance,
+    ) -> Option<Run> {
+        let target = Target::new(application, previous, cluster, self.runner);
+        let (target, with_forecast) =
+            (&target, self.with_forecasts && previous.is_some() == application.previous.is_some());
+        let sync = simulate(target);
+        let mut results = rules::run(target, &sync, allowance);
+        if allowance.is_exceeded() {
+            return None;
+        }
+        let weights = results.findings.iter().map(Finding::weight).collect();
+        let landing = target.previous.state.map(|previous| Landing::new(target, previous, tracer));
+        for finding in &mut results.findings {
+            if target.application.deployment == Deployment::Nothing {
+                finding.detail += " No Application that was read deploys this.";
+            }
+            finding.trace(tracer);
+            landing.iter().for_each(|landing| landing.land(finding));
+            finding.redact();
+        }
+        let has_plan = !target.tasks.is_empty() || sync.outcome.stop.is_some() || landing.is_some();
+        Some(Run {
+            forecast: (with_forecast && has_plan).then(|| Arc::new(Forecast::new(target, &sync, &results, tracer))),
+            findings: results.findings,
+            weights,
+            is_touched: previous.is_some() && target.is_touched(),
+            live: if self.with_live_objects { since::live::objects(target, &sync) } else { Vec::new() },
+            without_schema: kinds_without_schema(target),
+        })
     }
 
     fn gather(&self, fleet: &Fleet, mut results: Vec<AppResult>, tracer: &Tracer<'_>) -> Analysis {
@@ -151,6 +190,10 @@ impl Analyzer<'_> {
         }
         let forecasts = results.iter_mut().filter_map(|results| results.forecast.take()).collect();
         let without_schema = by_frequency(results.iter().flat_map(|results| &results.without_schema));
+        let of_each = fleet.applications.iter().zip(&mut results).filter(|_| self.with_live_objects);
+        let live = of_each
+            .map(|(application, results)| (application.name.clone(), std::mem::take(&mut results.live)))
+            .collect();
         let triaged = self.triage.run(candidates(fleet, results), suppressions, &FormerNames::of(&fleet.applications));
         Analysis {
             findings: triaged.findings,
@@ -163,7 +206,9 @@ impl Analyzer<'_> {
             suppressed: triaged.suppressed,
             known: triaged.known,
             stale: triaged.stale,
-            is_refused: false,
+            live,
+            since: None,
+            has_unread_changes: false,
         }
     }
 }
@@ -191,7 +236,11 @@ fn by_frequency<'a>(names: impl Iterator<Item = &'a CompactString>) -> Vec<Strin
 }
 
 fn summaries(fleet: &Fleet) -> impl Iterator<Item = ApplicationSummary> {
-    fleet.applications.iter().filter(|application| application.grouping != Grouping::Loose).map(ApplicationSummary::of)
+    fleet
+        .applications
+        .iter()
+        .filter(|application| application.grouping != Grouping::Loose && !application.is_removed())
+        .map(ApplicationSummary::of)
 }
 
 /// Traced, in order, and each once.
@@ -220,7 +269,6 @@ fn refusal(fleet: &Fleet, tracer: &Tracer<'_>) -> Analysis {
         errors: listed([&fleet.errors[..], &[InputError::new(Allowance::refusal())]].concat(), tracer),
         applications: summaries(fleet).map(unchecked).collect(),
         stats: fleet.stats.clone(),
-        is_refused: true,
         ..Analysis::default()
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::fleet::Application;
 use crate::limits::Allowance;
 use crate::manifest::Resource;
@@ -28,6 +30,13 @@ pub(super) fn of(application: &Application, tracer: &Tracer<'_>, allowance: &All
             None => add(Suppression::in_comments(file, &Vec::from_iter(of_file.iter().map(AsRef::as_ref)), name))?,
         }
     }
+    // A finding about a change may land in any file that changed.
+    let plain: FxHashSet<&str> =
+        application.resources.iter().chain(&application.owner).map(|own| &*own.tree().file.path).collect();
+    let is_unread = |file: &&Arc<SourceFile>| !plain.contains(&*file.path);
+    others.extend(
+        application.previous.iter().flat_map(|previous| &previous.hunks).map(|hunk| &hunk.added.file).filter(is_unread),
+    );
     others.sort_by_key(|file| &file.path);
     others.dedup_by_key(|file| &file.path);
     others.into_iter().try_for_each(|file| add(Suppression::in_comments(file, &[], name)))?;

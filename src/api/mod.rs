@@ -16,6 +16,7 @@ mod review;
 mod schema;
 mod served;
 mod size;
+pub mod updates;
 mod values;
 
 pub use custom::Definitions;

@@ -55,6 +55,16 @@ impl Application {
         self.metadata().get("annotations").get(key)
     }
 
+    /// Whether deleting it deletes its objects. A set gives the finalizer unless it is told otherwise.
+    ///
+    /// Mirrors `RenderTemplateParams` in `applicationset/utils/utils.go` of Argo CD 3.6.
+    pub fn has_finalizer(&self) -> bool {
+        let mut own = self.metadata().get("finalizers").items().peekable();
+        let preserves = self.resource.at("spec.syncPolicy.preserveResourcesOnDeletion").is_true();
+        (self.is_generated() && own.peek().is_none() && !preserves)
+            || own.any(|name| name.text().starts_with("resources-finalizer.argocd.argoproj.io"))
+    }
+
     pub fn is_generated(&self) -> bool {
         self.generated.is_some()
     }
@@ -105,9 +115,24 @@ impl<'a> Spec<'a> {
         Destination(self.0.get("destination"))
     }
 
+    pub fn pruning(self) -> Pruning {
+        let automated = self.0.at("syncPolicy.automated");
+        let is_on = automated.get("prune").is_true() && automated.get("enabled").bool() != Some(false);
+        if is_on { Pruning::Automated } else { Pruning::ByHand }
+    }
+
     pub fn sync_options(self) -> SyncOptions<'a> {
         SyncOptions(self.0.at("syncPolicy.syncOptions"))
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pruning {
+    Automated,
+    /// Only when a person syncs with prune.
+    ByHand,
+    /// The Application is not in sight.
+    Unknown,
 }
 
 #[derive(Clone, Copy)]

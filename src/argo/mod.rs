@@ -19,7 +19,7 @@ pub mod source;
 mod sync_options;
 pub mod version;
 
-pub use application::{Application, Spec};
+pub use application::{Application, Pruning, Spec};
 pub use build_environment::BuildEnvironment;
 pub use render_error::{BuildOption, Limit, RenderError, SourceFault, Tool};
 pub use source::{Source, SourceType};

@@ -174,7 +174,10 @@ pub struct PlanArgs {
     pub input: InputArgs,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: PlanFormat,
-    /// Leave out no step or resource
+    /// Tell what the change since a Git revision does, which is taken to be live
+    #[arg(long, value_name = "GIT_REF", help_heading = "Input")]
+    pub since: Option<String>,
+    /// Leave out no step, resource or field; with --since, show the diffs
     #[arg(long, help_heading = "Output")]
     pub full: bool,
     /// Only the applications with this name; * matches any text

@@ -1,19 +1,19 @@
 //! `synclint check`.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::arguments::{self, CheckArgs};
+use super::comparing::{self, Comparison};
 use super::{Exit, baselining, fixing, output, picking, setup};
-use crate::analyze::{Analysis, Analyzer, Fleet, since};
+use crate::analyze::{Analysis, Analyzer, Fleet};
 use crate::config::Settings;
 use crate::report::{self, Format};
 use crate::span::InputError;
-use crate::text::{count, list};
+use crate::text::count;
 use crate::triage::baseline::Baseline;
-use crate::vfs::{NamedBy, OutputFile, Revision};
+use crate::vfs::{NamedBy, OutputFile};
+use crate::workspace::Project;
 use crate::workspace::scripts::ScriptProcess;
-use crate::workspace::{Project, Workspace, changes};
 
 impl CheckArgs {
     /// Flags beat settings.
@@ -71,39 +71,6 @@ impl CheckArgs {
     }
 }
 
-/// The revision that `--since` names, as it was read and analysed.
-struct Earlier<'a> {
-    name: &'a str,
-    workspace: Workspace,
-    input: Fleet,
-    analysis: Analysis,
-}
-
-impl<'a> Earlier<'a> {
-    fn load(name: &'a str, now: &Project, runner: &ScriptProcess) -> Result<Self, InputError> {
-        let refuse = |why: String| InputError::new(format!("cannot compare with `{name}`: {why}"));
-        if !now.repository.is_git {
-            return Err(refuse("the paths are not in a Git repository".to_owned()));
-        }
-        let revision = Arc::new(Revision::open(&now.repository.root, name).map_err(refuse)?);
-        let workspace = Workspace::at_revision(now.clone(), Arc::clone(&revision));
-        let input = workspace.load();
-        revision.check_complete().map_err(refuse)?;
-        let analysis = setup::analyzer(&workspace.project, None, runner).analyze(&input, None);
-        Ok(Self { name, workspace, input, analysis })
-    }
-
-    /// Says what the comparison could not see.
-    fn tell_blind_spots(&self, workspace: &Workspace, input: &Fleet, analysis: &mut Analysis) {
-        since::tell_blind_spots(analysis, &self.analysis, self.name);
-        let names = list(changes::unread(workspace, input, &self.workspace), 5);
-        if !names.is_empty() && workspace.project.picked.is_empty() {
-            let notice = format!("Changed since {}, and in no application that was read: {names}.", self.name);
-            analysis.stats.notices.push(notice);
-        }
-    }
-}
-
 pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let project = arguments.project()?;
     let destinations = arguments.destinations(&project)?;
@@ -116,24 +83,13 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let runner = ScriptProcess::default();
     let workspace = arguments.input.open(project)?;
     let project = &workspace.project;
-    let earlier = arguments.since.as_deref().map(|name| Earlier::load(name, project, &runner)).transpose()?;
+    let comparison = Comparison::load(&workspace, &runner)?;
     let mut analyzer = Analyzer {
-        with_forecasts: destinations.iter().any(|(format, _)| format.needs_forecasts()),
+        with_forecasts: destinations.iter().any(|(format, _)| format.needs_forecasts(comparison.is_some())),
         ..setup::analyzer(project, baseline.as_ref(), &runner)
     };
     analyzer.triage.is_partial_run |= baselining::leaves_out(&arguments.input);
-    let analyze = |input: &Fleet| {
-        let mut analysis = analyzer.analyze(input, None);
-        picking::narrow(project, &mut analysis);
-        if let Some(earlier) = &earlier {
-            since::keep_new(&mut analysis, &earlier.analysis);
-            since::grade(&analyzer, &mut analysis, input, &earlier.input, earlier.name);
-            analysis
-                .findings
-                .retain(|finding| project.settings.min_severity.unwrap_or_default().shows(finding.severity));
-        }
-        analysis
-    };
+    let analyze = |input: &Fleet| comparing::analyze(&analyzer, (&workspace, input), project, comparison.as_ref());
 
     let mut unwritten = Vec::new();
     if is_fixing {
@@ -152,9 +108,6 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let mut analysis = analyze(&input);
     analysis.errors.append(&mut unwritten);
     baselining::keep_stale_only_if_looked_at(&mut analysis, &input, project, &arguments.input);
-    if let Some(earlier) = &earlier {
-        earlier.tell_blind_spots(&workspace, &input, &mut analysis);
-    }
     let mut fails = setup::conclude(&mut analysis, &project.settings);
     if let Some(file) = &new_baseline {
         baselining::write(file, baseline.as_ref(), &mut analysis)?;
@@ -164,7 +117,7 @@ pub fn run(arguments: &CheckArgs) -> Result<Exit, InputError> {
     let exit = Exit::of(fails, &analysis.errors);
     // The process is about to end, and freeing every tree takes a tenth of a large run.
     std::mem::forget((analysis, input));
-    std::mem::forget(workspace);
+    std::mem::forget((workspace, comparison));
     Ok(exit)
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod baselining;
 mod check;
+mod comparing;
 mod fixing;
 mod health;
 mod health_tests;

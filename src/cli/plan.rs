@@ -1,6 +1,7 @@
 //! `synclint plan`.
 
 use super::arguments::PlanArgs;
+use super::comparing::{self, Comparison};
 use super::{Exit, output, picking, setup};
 use crate::analyze::Analyzer;
 use crate::span::InputError;
@@ -8,7 +9,7 @@ use crate::workspace::Project;
 use crate::workspace::scripts::ScriptProcess;
 
 pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
-    let mut project = arguments.input.project()?;
+    let mut project = Project { since: arguments.since.clone(), ..arguments.input.project()? };
     project.settings.fail_on = arguments.fail_on.or(project.settings.fail_on);
     let (baseline, runner) = (project.baseline()?, ScriptProcess::default());
     let file = output::destination(arguments.output.as_deref(), &project)?;
@@ -18,9 +19,9 @@ pub fn run(arguments: &PlanArgs) -> Result<Exit, InputError> {
     let project = Project { picked: arguments.application.clone(), ..workspace.project.clone() };
     let settings = &project.settings;
     picking::narrow_input(&project, &mut fleet)?;
-    let mut analysis = Analyzer { with_forecasts: true, ..setup::analyzer(&project, baseline.as_ref(), &runner) }
-        .analyze(&fleet, None);
-    picking::narrow(&project, &mut analysis);
+    let analyzer = Analyzer { with_forecasts: true, ..setup::analyzer(&project, baseline.as_ref(), &runner) };
+    let comparison = Comparison::load(&workspace, &runner)?;
+    let mut analysis = comparing::analyze(&analyzer, (&workspace, &fleet), &project, comparison.as_ref());
 
     let fails = setup::conclude(&mut analysis, settings);
     let style = output::style(settings.color, file.as_ref());

@@ -1,31 +1,14 @@
 //! `synclint render`.
 
-use serde_json::Value;
-
 use super::arguments::{RenderArgs, YamlOrJson};
 use super::{Exit, output, picking};
 use crate::fleet::Gap;
-use crate::manifest::{DROPPED, Resource};
-use crate::render::ORIGIN_ANNOTATION;
+use crate::manifest::DROPPED;
 use crate::report::pretty_json;
-use crate::span::{InputError, Origin};
+use crate::source_map::kustomize::without_origin;
+use crate::span::InputError;
 use crate::workspace::Project;
 use crate::{text, yaml};
-
-/// Without the note that synclint had kustomize add.
-fn object(resource: &Resource) -> Value {
-    let mut object = resource.to_json();
-    let is_rendered = matches!(resource.tree().file.origin, Origin::Rendered);
-    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| is_rendered) {
-        let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
-        if annotations
-            .is_some_and(|annotations| annotations.shift_remove(ORIGIN_ANNOTATION).is_some() && annotations.is_empty())
-        {
-            metadata.shift_remove("annotations");
-        }
-    }
-    object
-}
 
 pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
     let project = Project { picked: arguments.application.clone(), ..arguments.input.project()? };
@@ -45,7 +28,7 @@ pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
         YamlOrJson::Json => pretty_json(
             &applications()
                 .flat_map(|application| &application.resources)
-                .map(|resource| object(resource))
+                .map(|resource| without_origin(resource))
                 .collect::<Vec<_>>(),
         ),
         YamlOrJson::Yaml => applications()
@@ -54,7 +37,7 @@ pub fn run(arguments: &RenderArgs) -> Result<Exit, InputError> {
                     format!(
                         "---\n# Application: {}\n{}",
                         text::one_line(&application.name).replace("##[", "## ["),
-                        yaml::write(&object(resource))
+                        yaml::write(&without_origin(resource))
                     )
                 })
             })

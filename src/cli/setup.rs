@@ -93,6 +93,7 @@ pub fn analyzer<'a>(project: &'a Project, baseline: Option<&'a Baseline>, runner
         },
         runner,
         with_forecasts: false,
+        with_live_objects: false,
     }
 }
 

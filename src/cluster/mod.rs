@@ -21,13 +21,13 @@ use std::sync::Arc;
 
 pub use self::addons::DetectedAddon;
 use self::config::ClusterConfig;
-pub use self::existing::Existing;
+use self::existing::Existing;
 pub use self::external_mounts::ExternalMount;
 pub use self::index::may_be_same;
 use self::installation::Installation;
 pub use self::inventory::Inventory;
 use self::inventory::Key;
-use self::object::ClusterObject;
+pub use self::object::ClusterObject;
 use self::others::OtherApplications;
 pub use self::others::provide_the_same;
 pub use self::sharing::Clusters;

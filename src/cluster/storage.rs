@@ -211,3 +211,19 @@ pub fn volumes_for<'a>(cluster: &Cluster<'a>, resource: &Resource) -> Option<Imp
     let objects: Vec<&Resource> = volumes.map(|volume| &*volume.resource).take(MAX_VOLUMES + 1).collect();
     (objects.len() <= MAX_VOLUMES).then_some(ImplicitProviders { objects, doubt })
 }
+
+/// The name of a claim's class, and the class itself if it is in sight.
+pub fn class_object<'a>(cluster: &Cluster<'a>, claim: Pvc<'_>) -> (Option<CompactString>, Option<&'a Resource>) {
+    let by_default = || Some(class_of(cluster, claim).believed()?.as_ref()?.name.clone());
+    let name = claim.class_name().map(Into::into).or_else(by_default);
+    let object = name.as_ref().and_then(|name| cluster.sure_object(Kind::StorageClass, name, None));
+    (name, object)
+}
+
+/// Whether a pod on another node has to wait until the volume is detached. A volume that is named may be of any type.
+pub fn attaches_to_one_node(cluster: &Cluster<'_>, claim: Pvc<'_>) -> bool {
+    let (name, class) = class_object(cluster, claim);
+    let provisioner = class.map(|class| class.root().get("provisioner").text());
+    let is_unattached = |name: &str| cluster.settings.knowledge.is_unattached_storage(name);
+    !claim.names_its_volume() && !name.as_deref().into_iter().chain(provisioner.as_deref()).any(is_unattached)
+}

@@ -86,6 +86,9 @@ fn no_consumer<'a>(live: &Live<'a>, claim: &'a Task<'a>, idle: &[Mount<'a>], cla
 /// A claim stays Terminating while any pod mounts it, even one that has ended. `goes_too` tells the workloads that
 /// are deleted with it.
 pub fn holder<'a>(live: &Live<'a>, claim: &Task<'a>, goes_too: impl Fn(&Task<'a>) -> bool) -> Option<Mount<'a>> {
-    let mut mounts = live.target.mounts_of(claim).into_iter();
-    mounts.find(|Mount { consumer, .. }| live.has(consumer) && consumer.started_pod().is_some() && !goes_too(consumer))
+    let mut mounts = live.target.mounts_of(claim).into_iter().chain(live.target.previous.mounts_of(claim));
+    mounts.find(|Mount { consumer, .. }| {
+        let current = consumer.live.and(consumer.counterpart).map_or(*consumer, |id| &live.target.tasks[id]);
+        live.has(consumer) && consumer.started_pod().is_some() && !goes_too(current)
+    })
 }

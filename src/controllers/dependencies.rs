@@ -48,13 +48,18 @@ pub fn require<'a>(
         status.add(Fault::new(task, cause, symptom).resting_on(&presence));
         return None;
     }
+    if let Some(Presence::Pruned(old)) = presence.believed() {
+        let missing = MissingDependency { dependency, evidence: Absence::Pruned(old) };
+        status.add(Fault::new(task, Cause::Missing(vec![missing]), symptom).resting_on(&presence));
+        return None;
+    }
     match *presence.known()? {
         Presence::Applied(provider) => {
             require_keys(live, task, dependency, provider.resource, status);
             return Some(provider);
         }
         Presence::Existing(Some(resource)) => require_keys(live, task, dependency, resource, status),
-        Presence::Existing(None) => {}
+        Presence::Existing(None) | Presence::Pruned(_) => {}
         Presence::NotYetApplied(provider) => status.add(late(live, task, dependency, provider, None)),
         Presence::Refused => status.add(Fault::new(task, Cause::DependencyRefused, symptom)),
         Presence::Deleted(hook) => status.add(Fault::new(task, Cause::HookDeleted(vec![(dependency, hook)]), symptom)),

@@ -1,11 +1,10 @@
 //! The objects that a cluster holds at one moment of a sync.
 
-use crate::cluster::Existing;
 use crate::fact::{Fact, Provenance, Unknown};
 use crate::fault::Dependency;
 use crate::kinds::provided::takes_along;
 use crate::kinds::{listed_kind, plural};
-use crate::manifest::Resource;
+use crate::manifest::{Kind, Resource};
 use crate::target::{Target, Task};
 use crate::{knowledge, text};
 
@@ -18,6 +17,8 @@ pub enum State {
     Applied,
     Refused,
     Deleted,
+    /// Of a live object: its new manifest has been applied.
+    Updated,
 }
 
 #[derive(Clone, Copy)]
@@ -30,24 +31,31 @@ pub enum Presence<'a> {
     NotYetApplied(&'a Task<'a>),
     Refused,
     Deleted(&'a Task<'a>),
+    Pruned(&'a Task<'a>),
     Absent,
 }
 
 #[derive(Clone)]
 pub struct Live<'a> {
     pub target: &'a Target<'a>,
-    /// What an earlier sync of the application left.
-    previous: &'a Existing,
-    /// By task.
+    /// By task, those of the earlier revision included.
     states: Vec<State>,
     custom_resources: Vec<&'a Resource>,
 }
 
 impl<'a> Live<'a> {
-    pub fn new(target: &'a Target<'a>, previous: &'a Existing) -> Self {
+    pub fn new(target: &'a Target<'a>) -> Self {
         let custom = target.synced().filter(|task| task.is_custom).take(MAX_CUSTOM_RESOURCES + 1);
         let custom_resources = custom.map(|task| task.resource).collect();
-        Self { target, previous, states: vec![State::NotYetApplied; target.tasks.len()], custom_resources }
+        let is_there = |task: &Task<'_>| match task.live {
+            Some(live) => !live.is_gone && !task.resource.name_is_generated,
+            None => task.is_left_alone && !task.annotations.is_hook,
+        };
+        let tasks = target.tasks.iter().chain(target.previous.at_hand());
+        let mut states: Vec<_> =
+            tasks.map(|task| if is_there(task) { State::Applied } else { State::NotYetApplied }).collect();
+        states.resize(target.tasks.len() + target.previous.tasks.len(), State::NotYetApplied);
+        Self { target, states, custom_resources }
     }
 
     pub fn state(&self, task: &Task<'_>) -> State {
@@ -64,9 +72,41 @@ impl<'a> Live<'a> {
 
     /// The object that stood for this one, or made it, before the sync started.
     pub fn before_sync(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&'a Resource> {
-        [self.previous, self.target.cluster.existing()]
-            .into_iter()
-            .find_map(|objects| objects.find(kind, name, namespace))
+        let mut left = self.previous_providers(kind, name, namespace).peekable();
+        match left.peek() {
+            Some(_) => left.find(|old| self.state(old) != State::Deleted).map(|old| old.resource),
+            None => self.target.cluster.existing().find(kind, name, namespace),
+        }
+    }
+
+    fn previous_providers<'q>(
+        &'q self,
+        kind: &'q str,
+        name: &'q str,
+        namespace: Option<&'q str>,
+    ) -> impl Iterator<Item = &'a Task<'a>> + 'q {
+        let target = self.target;
+        let providers = target
+            .previous
+            .state
+            .map(|_| target.previous.providers_of(&target.settings.knowledge, (kind, name, namespace)));
+        providers.into_iter().flatten().filter(|old| self.state(old) != State::NotYetApplied)
+    }
+
+    /// The object of the earlier revision that provided this one, if it has been pruned.
+    pub fn pruned_provider(&self, kind: &str, name: &str, namespace: Option<&str>) -> Option<&'a Task<'a>> {
+        let is_pruned = |old: &&Task<'a>| self.state(old) == State::Deleted && old.counterpart.is_none();
+        self.previous_providers(kind, name, namespace).find(is_pruned)
+    }
+
+    /// The live object that a task is applied over, unless that has been deleted.
+    pub fn counterpart(&self, task: &Task<'_>) -> Option<&'a Task<'a>> {
+        self.target.counterpart(task).filter(|old| matches!(self.state(old), State::Applied | State::Updated))
+    }
+
+    /// A claim that the cluster has is taken to be bound, unless nothing could bind it.
+    pub fn had_bound(&self, claim: &Task<'_>) -> bool {
+        self.had(claim) && !self.counterpart(claim).is_some_and(Task::is_stuck)
     }
 
     pub fn had(&self, task: &Task<'_>) -> bool {
@@ -78,7 +118,8 @@ impl<'a> Live<'a> {
     }
 
     pub fn roles_before_sync(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
-        self.target.cluster.existing().roles.iter().chain(&self.previous.roles).map(AsRef::as_ref)
+        let left = self.target.previous.at_hand().iter().map(|old| old.resource).filter(|old| old.kind == Kind::Role);
+        self.target.cluster.existing().roles.iter().map(AsRef::as_ref).chain(left)
     }
 
     /// Of the tasks that provide a dependency, the one that the sync applies first. SyncFail hooks come last.
@@ -112,6 +153,13 @@ impl<'a> Live<'a> {
         }
         if let Some(other) = cluster.provided_by_other(kind, name, dependency.namespace.as_deref()) {
             return other.map(|resource| Presence::Existing(Some(resource)));
+        }
+        if let Some(old) = self.pruned_provider(kind, name, dependency.namespace.as_deref()) {
+            let is_left = !takes_along(old.resource, kind) || self.may_write(kind, name);
+            return match is_left {
+                true => Fact::Unknown(Unknown::object(kind, name)),
+                false => Fact::new(Presence::Pruned(old), Provenance::Manifests, self.target.doubt_about_pruning()),
+            };
         }
         let is_absent = cluster.snapshot_covers(kind)
             && !text::is_placeholder(name)

@@ -16,6 +16,7 @@ mod operators;
 pub mod pods;
 mod policies;
 pub mod provisioning;
+pub mod rollouts;
 mod user_checks;
 mod workloads;
 
@@ -89,7 +90,9 @@ impl<'a> Controllers<'a> {
             return policies::admit_claim(live, task)
                 .map_or_else(|| self.claim(live, task), |refusal| Status::of([refusal]));
         }
-        let mut status = task.started_pod().map(|pod| self.pods(live, task, pod)).unwrap_or_default();
+        let new_pod = task.started_pod().filter(|_| !rollouts::keeps_its_pods(live, task));
+        let mut status = new_pod.map(|pod| self.pods(live, task, pod)).unwrap_or_default();
+        rollouts::review(live, task, &mut status);
         dependencies::references(live, task, &mut status);
         status.extend(workloads::held_back(task).into_iter().chain(workloads::deletes_itself(task)));
         match task.resource.kind {

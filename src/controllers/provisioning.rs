@@ -17,14 +17,13 @@ pub const PENDING: Symptom = Symptom::Stays(Health::Progressing);
 pub fn binds_without_pod(live: &Live<'_>, claim: &Task<'_>) -> bool {
     Pvc(claim.resource.root()).names_its_volume()
         || claim.resource.annotation("volume.kubernetes.io/selected-node").exists()
-        || live.had(claim)
+        || live.had_bound(claim)
         || storage::has_reserved_volume(live.target.cluster, claim.resource, claim.namespace)
 }
 
 pub fn of_claim<'a>(live: &Live<'a>, claim: &'a Task<'a>) -> Status<'a> {
     let (mut status, pvc) = (Status::default(), Pvc(claim.resource.root()));
-    // A claim that the cluster has is taken to be bound.
-    if live.had(claim) {
+    if live.had_bound(claim) {
         return status;
     }
     dependencies::references(live, claim, &mut status);

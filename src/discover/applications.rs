@@ -86,7 +86,8 @@ fn add<'f>(fleet: &'f mut Fleet, loaded: &Loaded) -> &'f mut Application {
     if !is_pinned && (loaded.application.coverage() != Coverage::None || !loaded.application.conditions.is_empty()) {
         fleet.read_files.extend(loaded.sources.iter().chain(&loaded.inputs).cloned());
     }
-    fleet.applications.push_mut(Application { children_followed: true, ..loaded.application.clone() })
+    let files = loaded.sources.iter().chain(&loaded.inputs).filter(|_| !is_pinned).cloned().collect();
+    fleet.applications.push_mut(Application { children_followed: true, files, ..loaded.application.clone() })
 }
 
 fn load(scope: &Scope<'_>, candidates: &[AppCandidate<'_>], indices: Vec<usize>) -> Vec<(usize, Loaded)> {

@@ -27,7 +27,10 @@ pub(super) fn lacking(scope: &Scope<'_>, chart: &Path, given: Option<&Path>) -> 
             let mut tested = actions().filter(is_guarded).flat_map(paths);
             tested.any(|own| path.starts_with(own) || own.starts_with(path))
         };
-        let is_blank = |path: &str| matches!(path.split('.').fold(&all, |value, key| &value[key]), value if value.is_null() || value == "");
+        let is_blank = |path: &str| {
+            let value = path.split('.').fold(&all, |value, key| &value[key]);
+            value.is_null() || value == ""
+        };
         let mut printed = actions().filter(|action| !is_guarded(action)).flat_map(paths);
         printed.by_ref().filter(|path| is_blank(path)).take(20).find(|path| !is_tested(path)).map(str::to_owned)
     })

@@ -8,6 +8,7 @@ use super::symptom::Symptom;
 use crate::api::Objection;
 use crate::api::pod_security::Violation;
 use crate::api::quota::Excess;
+use crate::api::updates::Immutable;
 use crate::argo::fields::DroppedField;
 use crate::cluster::addresses::AddressFault;
 use crate::cluster::ingress::IngressFault;
@@ -39,6 +40,8 @@ pub enum Cause<'a> {
     HealthCheckKey(&'a KeyFault),
     /// With the Subscription that seems to install it.
     KindNotServed(Option<&'a Task<'a>>),
+    /// The CRDs of its group are in sight, and its own is not among them.
+    KindNotInGroup,
     NamespaceMissing(&'a str),
     Webhook(WebhookFault<'a>),
     /// `level` is the label, in `holder`, that enforces it.
@@ -48,6 +51,20 @@ pub enum Cause<'a> {
         level: Node<'a>,
     },
     OverLimit(Excess<'a>),
+
+    // It meets what the earlier revision left.
+    Immutable(Immutable<'a>),
+    /// A forced apply deletes it, and it does not go in time; with the pod that holds a claim.
+    SlowToDelete(Option<Mount<'a>>),
+    NodePortTaken {
+        field: Node<'a>,
+        holder: &'a Task<'a>,
+    },
+    NamespacePruned(&'a Task<'a>),
+    PrunedInUse(Mount<'a>),
+    PruneUnconfirmed,
+    OldPodStays(Contention<'a>),
+    RolloutAwaitsStuckPod,
 
     // What is stored differs from Git.
     Drift(Drift<'a>),
@@ -111,6 +128,21 @@ pub enum Cause<'a> {
 }
 
 impl Cause<'_> {
+    /// Whether it would be there however often the revision was synced, and in whatever order it came about.
+    pub fn is_lasting(&self) -> bool {
+        matches!(
+            self,
+            Self::Objection(_)
+                | Self::AnnotationNotString { .. }
+                | Self::PodSecurity { .. }
+                | Self::Missing(_)
+                | Self::NoStorageClass(_)
+                | Self::NoConsumer(..)
+                | Self::CommandFails(_)
+                | Self::UndeclaredPort { .. }
+        )
+    }
+
     pub(super) fn is_list(&self) -> bool {
         matches!(self, Self::Late(_) | Self::Missing(_) | Self::HookDeleted(_))
     }
@@ -191,6 +223,8 @@ pub enum Absence<'a> {
     },
     /// Nothing provides it, and nothing uses this one, which is much like it.
     BesideUnused(&'a Task<'a>),
+    /// This change prunes what provided it.
+    Pruned(&'a Task<'a>),
 }
 
 /// A fail-closed webhook is asked about an object, or about its pods, while nothing can answer.
@@ -226,4 +260,12 @@ pub enum AutoscalerFault<'a> {
         metric: Node<'a>,
     },
     NoMetrics(Node<'a>),
+}
+
+/// What an old pod has, and its successor needs. `mount` is the field that names the claim.
+#[derive(Clone, Copy)]
+pub enum Contention<'a> {
+    ReadWriteOncePod { mount: Node<'a>, claim: &'a Resource },
+    ReadWriteOnce { mount: Node<'a>, claim: &'a Resource },
+    HostPort(Node<'a>),
 }

@@ -1,5 +1,6 @@
 //! What the analysis is told about an application and its cluster.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,8 +8,9 @@ use serde_json::Value;
 
 use super::condition::Condition;
 use super::gap::Gap;
+use super::previous::Previous;
 use super::schemas::Schemas;
-use crate::argo::{self, BuildOption};
+use crate::argo::{self, BuildOption, Pruning};
 use crate::config::Settings;
 use crate::manifest::{Resource, ResourceName};
 use crate::span::Location;
@@ -142,8 +144,9 @@ pub struct Application {
     pub assumptions: Vec<String>,
     /// The text of manifests that could not be parsed.
     pub unread: Vec<Location>,
-    /// What an earlier sync of this application left in the cluster.
-    pub deployed: Vec<Arc<Resource>>,
+    /// The files of the work tree that it is read from.
+    pub files: Vec<PathBuf>,
+    pub previous: Option<Arc<Previous>>,
 }
 
 impl Application {
@@ -176,7 +179,6 @@ impl Application {
             && (defined_by(self), self.deployment, &self.conditions)
                 == (defined_by(other), other.deployment, &other.conditions)
             && same(&self.documents, &other.documents)
-            && same(&self.deployed, &other.deployed)
             && (&self.path, self.grouping, &self.namespace, &self.sync_options, &self.cluster)
                 == (&other.path, other.grouping, &other.namespace, &other.sync_options, &other.cluster)
             && (self.children_followed, self.is_unrendered, &self.charts, &self.gaps)
@@ -194,6 +196,17 @@ impl Application {
     pub fn random_fields<'r>(&'r self, resource: &'r Resource) -> impl Iterator<Item = Node<'r>> {
         let indices = self.random.get(&std::ptr::from_ref(resource).addr());
         indices.into_iter().flatten().map(|index| resource.tree().node(*index))
+    }
+
+    /// An automated sync never removes all that an application has, unless it is allowed to.
+    pub fn pruning(&self) -> Pruning {
+        let Some(spec) = self.definition.as_ref().map(argo::Application::spec) else { return Pruning::Unknown };
+        let is_held_back = self.resources.is_empty() && !spec.0.at("syncPolicy.automated.allowEmpty").is_true();
+        if is_held_back { Pruning::ByHand } else { spec.pruning() }
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.previous.as_ref().is_some_and(|previous| previous.removal().is_some())
     }
 
     pub fn has_option(&self, option: &str) -> bool {

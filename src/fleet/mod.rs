@@ -3,6 +3,7 @@
 mod application;
 mod condition;
 mod gap;
+mod previous;
 mod schemas;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use self::condition::{
     Condition, ConditionCause, Doubt, Exclusion, Forbidden, PassedOver, Sharing, SpecFault, Unread,
 };
 pub use self::gap::{Gap, OtherVersion};
+pub use self::previous::{Course, Hunk, InUse, LiveObject, Previous, Removal};
 pub use self::schemas::Schemas;
 use crate::config::Settings;
 use crate::manifest::Resource;

@@ -31,6 +31,7 @@ embedded!(WORKLOADS: KnowledgeFile = "workloads.yaml");
 embedded!(PRODUCERS: KnowledgeFile = "producers.yaml");
 embedded!(READINESS: KnowledgeFile = "readiness.yaml");
 embedded!(DRIFT: KnowledgeFile = "drift.yaml");
+embedded!(STORAGE: KnowledgeFile = "storage.yaml");
 embedded!(KUBERNETES: Kubernetes = "kubernetes.yaml");
 embedded!(BUNDLED_CHECKS: FxHashMap<String, FxHashMap<String, ArgoVersion>> = "bundled-checks.yaml");
 embedded!(TOOL_GROUPS: FxHashSet<String> = "tools.yaml");
@@ -196,6 +197,18 @@ impl Knowledge {
 
     pub fn mutates_pods(&self, group_kind: &str) -> bool {
         matches_any(self.own.pod_mutators.iter().chain(&DRIFT.pod_mutators), group_kind)
+    }
+
+    pub fn holds_data(&self, group_kind: &str) -> bool {
+        matches_any(self.own.data_holders.iter().chain(&STORAGE.data_holders), group_kind)
+    }
+
+    pub fn is_unattached_storage(&self, class_or_provisioner: &str) -> bool {
+        self.own
+            .unattached_storage
+            .iter()
+            .chain(&STORAGE.unattached_storage)
+            .any(|part| class_or_provisioner.contains(part))
     }
 
     pub fn reports_readiness(&self, group_kind: &str) -> Option<bool> {

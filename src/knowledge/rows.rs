@@ -266,6 +266,8 @@ pub struct KnowledgeFile {
     pub pod_mutators: Vec<String>,
     /// Custom kinds whose data goes when the object does. `*` matches any text.
     pub data_holders: Vec<String>,
+    /// Parts of the names of storage classes and provisioners whose volumes no node attaches for itself.
+    pub unattached_storage: Vec<String>,
     pub meshes: Vec<Mesh>,
     /// Prefixes of Service annotations that only a cloud's controller reads.
     pub cloud_annotations: Vec<String>,

@@ -14,12 +14,15 @@ impl ArgoVersion {
     pub const NEWEST: Self = Self(3, 6);
 
     pub const IGNORE_HEALTHCHECK: Self = Self(2, 14);
+    pub const CONFIRMS_DELETION: Self = Self(2, 14);
     /// From here on Argo CD reads all annotations while it generates manifests.
     pub const TRACKS_BY_ANNOTATION: Self = Self(3, 0);
     pub const EXCLUDES_ENDPOINTS: Self = Self(3, 0);
     pub const COMPARES_PRESERVE_UNKNOWN_FIELDS: Self = Self(3, 0);
     pub const APPLICATION_SKIPS_DRY_RUN: Self = Self(3, 1);
     pub const ABSENT_LEFT_OUT_OF_HEALTH: Self = Self(3, 4);
+    /// From here on `Prune` and `Delete` are options of an Application too.
+    pub const APPLICATION_KEEPS_OBJECTS: Self = Self(3, 4);
     pub const VALUE_FILE_GLOBS: Self = Self(3, 4);
     pub const ANY_HPA_FAILURE_WINS: Self = Self(3, 5);
     pub const SERVER_SIDE_APPLY_DIFFS_ON_SERVER: Self = Self(3, 6);

@@ -187,7 +187,7 @@ impl Checker {
             today: today(),
             is_partial_run: project.is_partial_run() || self.rendering.is_running(),
         };
-        Analyzer { triage, runner: &self.runner, with_forecasts }
+        Analyzer { triage, runner: &self.runner, with_forecasts, with_live_objects: false }
     }
 
     /// Whether the last analysis took objects, or suppressions, from a file.

@@ -12,6 +12,7 @@ pub const PREFIX: &str = "argocd.argoproj.io/";
 pub const WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const HOOK: &str = "argocd.argoproj.io/hook";
 pub const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
+pub const COMPARE_OPTIONS: &str = "argocd.argoproj.io/compare-options";
 pub const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
 pub const IGNORE_RESTART_POLICY: &str = "argocd.argoproj.io/ignore-restart-policy";

@@ -13,14 +13,12 @@ use super::tool::{self, Context};
 use crate::argo::json::{items, text};
 use crate::argo::{RenderError, SourceFault, Tool};
 use crate::fleet::Gap;
-use crate::source_map::kustomize::Patch;
+use crate::source_map::kustomize::{ORIGIN_ANNOTATION, Patch};
 use crate::source_map::{Source, SourceMap};
 use crate::span::{InputError, Location, SourceFile};
 use crate::vfs::KUSTOMIZATIONS;
 use crate::vfs::paths::absolute;
 use crate::yaml;
-
-pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
 /// A patch without a target must find its object; one with a target may find nothing.
 fn with_targets(patch: &Value) -> Vec<Value> {

@@ -20,7 +20,6 @@ mod tool;
 pub mod values;
 
 pub use helm::{HelmRequest, helm_source};
-pub use kustomize::ORIGIN_ANNOTATION;
 pub use kustomize_options::KustomizeOptions;
 pub use outcome::Outcome;
 pub use renderer::{Input, RenderRequest, Renderer};

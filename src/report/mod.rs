@@ -40,8 +40,8 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn needs_forecasts(self) -> bool {
-        self == Self::Html
+    pub fn needs_forecasts(self, is_comparison: bool) -> bool {
+        self == Self::Html || (self == Self::Markdown && is_comparison)
     }
 
     pub fn render(self, analysis: &Analysis, style: Style) -> String {

@@ -18,6 +18,7 @@ pub struct FindingBuilder {
     subject: String,
     cause: Option<String>,
     fix: Option<Fix>,
+    changed: Vec<String>,
     pub(super) shown: Option<String>,
 }
 
@@ -35,6 +36,7 @@ impl FindingBuilder {
             subject: String::new(),
             cause: None,
             fix: None,
+            changed: Vec::new(),
             shown: None,
         }
     }
@@ -46,6 +48,10 @@ impl FindingBuilder {
 
     pub fn at_most(self, severity: Severity) -> Self {
         Self { severity: self.severity.min(severity), ..self }
+    }
+
+    pub fn at_least(self, severity: Severity) -> Self {
+        Self { severity: self.severity.max(severity), ..self }
     }
 
     /// Says what Argo CD will show, in place of the usual sentence for the fault's impact.
@@ -78,6 +84,11 @@ impl FindingBuilder {
     pub fn help(mut self, paragraph: impl Into<String>) -> Self {
         append(&mut self.help, "\n", paragraph.into());
         self
+    }
+
+    /// Has the finding land on the changed line that holds one of these texts.
+    pub fn on_change(self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { changed: texts.into_iter().map(Into::into).collect(), ..self }
     }
 
     pub fn subject(self, subject: impl Into<String>) -> Self {
@@ -118,6 +129,8 @@ impl FindingBuilder {
             subject: self.subject,
             cause: self.cause,
             fix: self.fix,
+            stops_sync: false,
+            changed: self.changed,
         })
     }
 }

@@ -8,6 +8,7 @@ use super::addresses::*;
 use super::api::pods_refused;
 use super::applications::invalid_application;
 use super::builder::FindingBuilder;
+use super::changes::*;
 use super::drift::permanent_drift;
 use super::health_checks::{key, on_object};
 use super::mistakes::*;
@@ -40,6 +41,23 @@ fn explanation<'a>(target: &'a Target<'a>, fault: &Fault<'a>) -> Option<(&'stati
             ("pods-refused", pods_refused::by_pod_security(fault, violations, holder, *level)?)
         }
         Cause::OverLimit(excess) => ("pods-refused", pods_refused::by_limit(fault, excess)),
+        Cause::KindNotInGroup => ("crd-missing", crd_missing::not_in_group(fault)),
+
+        Cause::Immutable(change) => {
+            ("immutable-field-changed", immutable_field_changed::explain(target, fault, change))
+        }
+        Cause::SlowToDelete(mount) => {
+            ("immutable-field-changed", immutable_field_changed::slow_to_delete(fault, *mount))
+        }
+        Cause::NodePortTaken { field, holder } => ("invalid-field", pruning::node_port_taken(fault, *field, holder)),
+        Cause::NamespacePruned(namespace) => ("namespace-missing", pruning::namespace_pruned(fault, namespace)),
+        Cause::PruneUnconfirmed => ("suspended-blocks-sync", pruning::unconfirmed(target, fault)?),
+        Cause::PrunedInUse(mount) => ("dependency-missing", pruning::in_use(fault, mount)),
+        Cause::OldPodStays(contention) => {
+            ("rollout-cannot-progress", rollout_cannot_progress::explain(target, fault, *contention))
+        }
+        Cause::RolloutAwaitsStuckPod => ("rollout-cannot-progress", rollout_cannot_progress::awaits_stuck_pod(fault)),
+
         Cause::Drift(drift) => ("permanent-drift", permanent_drift::explain(target, fault, drift)?),
 
         Cause::Late(late) => ("dependency-after-consumer", dependency_after_consumer::explain(fault, late)?),

@@ -19,6 +19,12 @@ mod blind_spots {
     pub mod ignored_critical_workload;
     pub mod missing_health_check;
 }
+mod changes {
+    pub mod data_pruned;
+    pub mod immutable_field_changed;
+    pub mod pruning;
+    pub mod rollout_cannot_progress;
+}
 mod drift {
     pub mod permanent_drift;
     pub mod replicas_under_autoscaler;
@@ -101,9 +107,17 @@ const LINTS: &[(&str, Lint)] = &[
     ("health-check-stale", health_checks::stale::check),
 ];
 
+/// What only an update meets.
+const UPDATE_LINTS: &[(&str, Lint)] = &[
+    ("data-pruned", changes::data_pruned::check),
+    ("rollout-cannot-progress", changes::rollout_cannot_progress::check),
+    ("dependency-missing", changes::pruning::check_references),
+];
+
 pub fn run<'a>(target: &'a Target<'a>, sync: &'a SyncResult<'a>, allowance: &'a Allowance) -> Results {
     let mut out = Reporter::new(target, sync, allowance);
-    for (id, lint) in LINTS.iter().take_while(|_| !allowance.is_exceeded()) {
+    let of_update = UPDATE_LINTS.iter().filter(|_| target.previous.state.is_some());
+    for (id, lint) in LINTS.iter().chain(of_update).take_while(|_| !allowance.is_exceeded()) {
         out.rule = id;
         lint(target, &mut out);
     }

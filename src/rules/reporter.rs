@@ -58,6 +58,7 @@ impl<'a> Reporter<'a> {
     pub fn explain(&mut self, faults: &[usize], builder: FindingBuilder) {
         let impact = faults.first().and_then(|id| self.sync.faults[*id].impact);
         if let Some(finding) = impact.and_then(|impact| self.report_impact(impact, builder)) {
+            self.results.findings[finding].stops_sync = faults.iter().any(|id| self.sync.faults[*id].stops_sync());
             self.results.explained.extend(faults.iter().map(|id| (*id, finding)));
         }
     }

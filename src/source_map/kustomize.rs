@@ -4,12 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde_json::Value;
 
 use super::{Field, line_within};
 use crate::manifest::Resource;
-use crate::span::{Location, SourceFile};
+use crate::span::{Location, Origin, SourceFile};
 use crate::text::wildcard_matches;
 use crate::yaml::{Node, Segment, Tree};
+
+/// synclint has kustomize write this, to tell where each object came from.
+pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
 #[derive(Clone, Debug)]
 pub struct Patch {
@@ -145,4 +149,19 @@ pub(super) fn find(
         (None, Some(node), _) => Some(place(node).approximately()),
         (None, None, origin) => Some(origin?.location().approximately()),
     }
+}
+
+/// The object as Argo CD would render it.
+pub fn without_origin(resource: &Resource) -> Value {
+    let mut object = resource.to_json();
+    let is_rendered = matches!(resource.tree().file.origin, Origin::Rendered);
+    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| is_rendered) {
+        let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
+        if annotations
+            .is_some_and(|annotations| annotations.shift_remove(ORIGIN_ANNOTATION).is_some() && annotations.is_empty())
+        {
+            metadata.shift_remove("annotations");
+        }
+    }
+    object
 }

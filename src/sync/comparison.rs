@@ -11,6 +11,7 @@ use crate::fact::Unknown;
 use crate::fault::{Cause, Difference, Drift, DriftCause, Fault, Status, Symptom};
 use crate::knowledge::ArgoVersion;
 use crate::limits;
+use crate::manifest::annotations::COMPARE_OPTIONS;
 use crate::manifest::{Kind, Resource};
 use crate::target::{Target, Task};
 use crate::yaml::{Node, Segment};
@@ -26,8 +27,7 @@ enum Strategy {
 }
 
 fn strategy(target: &Target<'_>, task: &Task<'_>) -> Strategy {
-    let options =
-        target.application.definition.as_ref().map(|own| own.annotation("argocd.argoproj.io/compare-options").text());
+    let options = target.application.definition.as_ref().map(|own| own.annotation(COMPARE_OPTIONS).text());
     let has = |option: &str| options.as_ref().is_some_and(|options| options.contains(option));
     let for_all = target.cluster.argo_cd.settings("controller.diff.server.side").iter().any(|own| own.text == "true");
     let is_recent = target.settings.argocd_version >= Some(ArgoVersion::SERVER_SIDE_APPLY_DIFFS_ON_SERVER);

@@ -13,13 +13,23 @@ pub fn held_before_creation<'a>(live: &Live<'a>, step: &Step) -> Vec<Fault<'a>> 
         task.annotations.deleted_before_creation && task.annotations.waves().any(|wave| wave == step.wave)
     };
     let tasks = step.tasks.iter().map(|id| &live.target.tasks[*id]);
-    let claims =
-        tasks.filter(|task| task.resource.kind == Kind::PersistentVolumeClaim && live.has(task) && is_recreated(task));
+    let claims = tasks.filter(|task| {
+        task.resource.kind == Kind::PersistentVolumeClaim
+            && (live.has(task) || live.counterpart(task).is_some())
+            && is_recreated(task)
+    });
     // A generated name is a new one in each phase, so the old pod stays.
     let goes_too = |task: &Task<'a>| is_recreated(task) && !task.resource.name_is_generated;
     claims
         .filter_map(|claim| Some(Fault::new(claim, Cause::HookInUse(claims::holder(live, claim, goes_too)?), PENDING)))
         .collect()
+}
+
+/// Deletes the live hooks that a step makes anew.
+pub fn delete_before_creation<'a>(live: &mut Live<'a>, hooks: impl Iterator<Item = &'a Task<'a>>) {
+    for hook in hooks.filter(|hook| hook.annotations.deleted_before_creation) {
+        live.counterpart(hook).into_iter().for_each(|old| live.set(old, State::Deleted));
+    }
 }
 
 /// Deletes the hooks that are there and have a policy. Tells whether there were any.

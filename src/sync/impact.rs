@@ -1,6 +1,7 @@
 //! From a resource's symptom to what that does to the sync.
 
 use crate::controllers::health_with;
+use crate::controllers::provisioning::PENDING;
 use crate::fault::{Consequence, Impact, Status, Symptom, SyncStage};
 use crate::health::Health;
 use crate::manifest::Kind;
@@ -33,6 +34,13 @@ pub fn impact_of<'a>(
     }
     if symptom == Symptom::Drifts {
         return Some(plain(Consequence::OutOfSync));
+    }
+    // Argo CD waits for what it prunes, whatever its kind.
+    if task.live.is_some() && waits == WaitsFor::All {
+        return Some(Impact {
+            health: (symptom == PENDING).then_some(Health::Progressing),
+            ..plain(Consequence::Hangs)
+        });
     }
     let (health, deadline) = health_with(target, task, symptom)?;
     // The application's own health is worked out anew on each turn of the sync, and an error there ends it.

@@ -10,15 +10,18 @@ mod impact;
 mod objections;
 mod outcome;
 mod prerequisites;
+mod pruning;
+mod updates;
 mod webhooks;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::admission::Admission;
 pub use self::impact::impact_of;
+pub use self::objections::request;
 use self::outcome::Observations;
 pub use self::outcome::{OperationPhase, Outcome, Stop, SyncStatus};
-use crate::cluster::Existing;
+use self::pruning::NodePorts;
 use crate::conditions::{self, stage_of};
 use crate::controllers::{Controllers, Live, State};
 use crate::fact::Unknown;
@@ -34,12 +37,14 @@ pub struct SyncResult<'a> {
     /// Those before the stop and those after it, in the order in which they are met.
     pub faults: Vec<Fault<'a>>,
     pub conditions: Vec<Condition>,
+    /// The ids of the tasks whose live object is deleted and made anew, apart from hooks.
+    pub recreated: FxHashSet<usize>,
     pub outcome: Outcome<'a>,
 }
 
-/// `previous` is what an earlier sync of the application left in the cluster. A first sync has nothing.
-pub fn simulate<'a>(target: &'a Target<'a>, previous: &'a Existing) -> SyncResult<'a> {
-    let start = Live::new(target, previous);
+/// It starts from what the target says that an earlier sync left. A first sync finds nothing.
+pub fn simulate<'a>(target: &'a Target<'a>) -> SyncResult<'a> {
+    let start = Live::new(target);
     let mut sync = Simulation::new(start.clone());
     let conditions = conditions::of(target);
     sync.heed(&conditions, SyncStage::Comparison);
@@ -48,7 +53,7 @@ pub fn simulate<'a>(target: &'a Target<'a>, previous: &'a Existing) -> SyncResul
         sync.run_step(index, step);
     }
     let outcome = sync.finish();
-    SyncResult { start, faults: sync.seen.faults, conditions, outcome }
+    SyncResult { start, faults: sync.seen.faults, conditions, recreated: sync.recreated, outcome }
 }
 
 struct Simulation<'a> {
@@ -57,6 +62,8 @@ struct Simulation<'a> {
     controllers: Controllers<'a>,
     /// By task: what the dry run lets through, to show when the task is applied.
     on_apply: FxHashMap<usize, Status<'a>>,
+    node_ports: NodePorts<'a>,
+    recreated: FxHashSet<usize>,
     seen: Observations<'a>,
     /// Set at the first stop.
     outcome: Option<Outcome<'a>>,
@@ -70,6 +77,8 @@ impl<'a> Simulation<'a> {
             live,
             controllers,
             on_apply: FxHashMap::default(),
+            node_ports: NodePorts::new(target),
+            recreated: FxHashSet::default(),
             seen: Observations::new(target),
             outcome: None,
         }
@@ -96,6 +105,9 @@ impl<'a> Simulation<'a> {
         for task in &self.target.tasks {
             let mut status = admission.review(task);
             status.extend(webhook_refusals.remove(&task.id));
+            if task.counterpart.is_some() && updates::is_tried_in_dry_run(self.target, task) {
+                status.inherit(updates::apply(&self.live, task).status.faults, Symptom::Refused(SyncStage::DryRun));
+            }
             if task.is_applied() {
                 self.seen.doubt(task, std::mem::take(&mut status.unknowns));
             }
@@ -128,11 +140,15 @@ impl<'a> Simulation<'a> {
     fn run_step(&mut self, index: usize, step: &Step) {
         let target = self.target;
         let tasks = || step.tasks.iter().map(|id| &target.tasks[*id]);
-        for held in hooks::held_before_creation(&self.live, step) {
+        for held in pruning::unconfirmed(target, step).into_iter().chain(hooks::held_before_creation(&self.live, step))
+        {
             let faults = self.seen.record(held.task, Status::of([held]), Some(step.wave), WaitsFor::All).collect();
             self.end(OperationPhase::Running, Some(Stop::new(index, SyncStage::Wait, faults)));
         }
-        let statuses = self.apply(&tasks);
+        hooks::delete_before_creation(&mut self.live, tasks());
+        let pruned = pruning::prune(&mut self.live, step);
+        let mut statuses = self.apply(&tasks);
+        statuses.extend(pruned.into_iter().map(|task| (task, pruning::status(&self.live, task))));
         let is_refused = tasks().any(|task| self.live.state(task) == State::Refused);
         let waits = if is_refused && self.outcome.is_none() { step.waits_after_refusal } else { step.waits };
         let (stopping, first) = self.wait(statuses, Some(step.wave), waits);
@@ -143,11 +159,27 @@ impl<'a> Simulation<'a> {
         tasks().for_each(|task| self.live.set(task, State::Applied));
     }
 
+    /// What a task meets of the earlier revision's objects.
+    fn update(&mut self, task: &'a Task<'a>, status: &mut Status<'a>) {
+        let updates::Applied { status: own, is_recreated } = updates::apply(&self.live, task);
+        status.extend(own.faults.into_iter().filter(|_| !updates::is_tried_in_dry_run(self.target, task)));
+        self.seen.doubt(task, own.unknowns);
+        status.extend(self.node_ports.taken(&self.live, task));
+        pruning::in_pruned_namespace(&self.live, task, status);
+        if let Some(old) = self.live.counterpart(task).filter(|_| is_recreated || !impact::is_refused(task, status)) {
+            self.live.set(old, if is_recreated { State::Deleted } else { State::Updated });
+            self.recreated.extend(is_recreated.then_some(task.id));
+        }
+    }
+
     /// Applies tasks together, and gives the status of each once the controllers have settled.
     fn apply<I: Iterator<Item = &'a Task<'a>>>(&mut self, tasks: &impl Fn() -> I) -> Vec<(&'a Task<'a>, Status<'a>)> {
         let mut statuses = Vec::new();
         for task in tasks() {
-            let status = self.on_apply.remove(&task.id);
+            let mut status = self.on_apply.remove(&task.id);
+            if self.target.previous.state.is_some() {
+                self.update(task, status.get_or_insert_default());
+            }
             let is_refused = status.as_ref().is_some_and(|status| impact::is_refused(task, status));
             self.live.set(task, if is_refused { State::Refused } else { State::Applied });
             statuses.extend(status.map(|status| (task, status)));
@@ -170,7 +202,9 @@ impl<'a> Simulation<'a> {
     ) -> (Vec<usize>, Vec<Consequence>) {
         let (mut stopping, mut shown) = (Vec::new(), Vec::new());
         for (task, status) in statuses {
-            let is_there = self.live.has(task);
+            let is_there = self.live.has(task) || task.live.is_some();
+            // The next step waits until what was pruned has gone, even in a sync of one step.
+            let waits = if task.live.is_some() && waits == WaitsFor::Hooks { WaitsFor::All } else { waits };
             let recorded = self.seen.record(task, status, wave, waits);
             let counts = |id: &usize| {
                 let consequence = self.seen.faults[*id].impact.map(|impact| impact.consequence);
@@ -186,7 +220,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn stop(&mut self, mut phase: OperationPhase, mut stop: Stop, shown: &[Consequence]) {
-        self.revisit_budgets();
+        self.revisit();
         if phase == OperationPhase::Failed && !shown.contains(&Consequence::Aborts) {
             let hanging = self.run_sync_fail_hooks(stop.stage);
             phase = if hanging.is_empty() { phase } else { OperationPhase::Running };
@@ -219,10 +253,12 @@ impl<'a> Simulation<'a> {
         hanging
     }
 
-    /// A budget is Healthy while it selects no pod, and can turn Degraded once its step is over.
-    fn revisit_budgets(&mut self) {
-        let budgets = self.target.of_kind(Kind::PodDisruptionBudget).filter(|budget| self.live.has(budget));
-        let statuses = self.controllers.settle(&self.live, budgets);
+    /// What the sync leaves alone has a health too. And a budget, which is Healthy while it selects no pod, can turn
+    /// Degraded once its step is over.
+    fn revisit(&mut self) {
+        let is_due = |task: &&Task<'a>| task.is_left_alone || task.resource.kind == Kind::PodDisruptionBudget;
+        let tasks = self.target.tasks.iter().filter(is_due).filter(|task| self.live.has(task));
+        let statuses = self.controllers.settle(&self.live, tasks);
         self.wait(statuses, None, WaitsFor::Nothing);
     }
 
@@ -250,7 +286,7 @@ impl<'a> Simulation<'a> {
 
     fn finish(&mut self) -> Outcome<'a> {
         let target = self.target;
-        self.revisit_budgets();
+        self.revisit();
         let hidden = target.tasks.iter().filter(|task| task.duplicate_of.is_some() && task.annotations.is_applied());
         let mut unapplied = self.controllers.settle(&self.live, hidden);
         self.race_with_hook_deletion();

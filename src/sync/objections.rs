@@ -11,7 +11,9 @@ use crate::target::{Target, Task};
 
 pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
     let request = Request::new(task.resource, &target.application.sync_options);
+    let is_replaced = target.counterpart(task).is_some_and(|old| old.annotations.has_option("Replace=true"));
     Request {
+        method: if is_replaced { Method::Replace } else { request.method },
         kube_version: target.settings.stated_kube_version(),
         is_namespaced: task.is_namespaced,
         is_hook: task.annotations.is_hook,

@@ -8,7 +8,7 @@ use crate::fact::Unknown;
 use crate::fault::{Consequence, Fault, Status, Symptom, SyncStage};
 use crate::health::{Health, HealthCheck, aggregate};
 use crate::knowledge::ArgoVersion;
-use crate::manifest::annotations::Wave;
+use crate::manifest::annotations::{COMPARE_OPTIONS, Wave};
 use crate::target::{Target, Task, WaitsFor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,8 +97,11 @@ pub(super) struct Observations<'a> {
 
 impl<'a> Observations<'a> {
     pub fn new(target: &'a Target<'a>) -> Self {
-        let unknowns = target.is_incomplete().then_some((None, Unknown::Unread)).into_iter().collect();
-        Self { target, faults: Vec::new(), unknowns, shown: vec![Shown::default(); target.tasks.len()] }
+        let is_unlike = target.previous.state.is_some_and(|previous| !previous.is_comparable);
+        let unknowns = [(target.is_incomplete(), Unknown::Unread), (is_unlike, Unknown::Earlier)];
+        let unknowns = unknowns.into_iter().filter_map(|(holds, unknown)| holds.then_some((None, unknown))).collect();
+        let shown = vec![Shown::default(); target.tasks.len() + target.previous.tasks.len()];
+        Self { target, faults: Vec::new(), unknowns, shown }
     }
 
     /// Works out the impact of each fault in a task's status, and gives their indices.
@@ -144,7 +147,11 @@ impl<'a> Observations<'a> {
     pub fn conclude(&mut self, live: &Live<'a>, phase: OperationPhase, stop: Option<Stop>) -> Outcome<'a> {
         let is_compared = stop.as_ref().is_none_or(|stop| stop.stage != SyncStage::Comparison);
         let tracked = self.target.synced().filter(|task| !task.annotations.is_hook);
-        let out_of_sync: Vec<_> = tracked.filter(|task| !live.has(task) || self.shown[task.id].drifts).collect();
+        let is_as_in_git = |task: &Task<'_>| live.has(task) || (!task.is_changed && live.counterpart(task).is_some());
+        let differing = tracked.filter(|task| !is_as_in_git(task) || self.shown[task.id].drifts);
+        let is_counted =
+            |old: &&Task<'_>| !old.resource.annotation(COMPARE_OPTIONS).text().contains("IgnoreExtraneous");
+        let out_of_sync: Vec<_> = differing.chain(self.extraneous(live).filter(is_counted)).collect();
         let sync_status = match out_of_sync.is_empty() {
             _ if !is_compared => SyncStatus::Unknown,
             true => SyncStatus::Synced,
@@ -159,6 +166,12 @@ impl<'a> Observations<'a> {
         Outcome { phase, stop, sync_status, out_of_sync, health, health_causes, unknowns }
     }
 
+    /// The live objects that the manifests no longer have, and that are still there.
+    fn extraneous(&self, live: &Live<'a>) -> impl Iterator<Item = &'a Task<'a>> {
+        let tasks = self.target.previous.tasks.iter().filter(|old| old.wave.is_some());
+        tasks.filter(|old| live.has(old) || self.shown[old.id].symptom.is_some())
+    }
+
     fn health(&self, live: &Live<'a>) -> (Health, Vec<&'a Task<'a>>) {
         let tracked = || self.target.synced().filter(|task| !task.annotations.is_hook);
         let exists = |task: &Task<'_>| live.state(task) == State::Applied || live.had(task);
@@ -170,6 +183,13 @@ impl<'a> Observations<'a> {
             true => self.shown[task.id].symptom?.1,
             false => (counts_absent && matches!(task.check, HealthCheck::BuiltIn)).then_some(Health::Missing),
         };
-        aggregate(tracked().filter(|task| task.counts_in_health()).filter_map(|task| Some((task, health(task)?))))
+        let left = self.extraneous(live).filter_map(|old| {
+            Some((
+                old,
+                self.shown[old.id].symptom.map_or(old.is_stuck().then_some(Health::Progressing), |shown| shown.1)?,
+            ))
+        });
+        let own = tracked().filter_map(|task| Some((task, health(task)?)));
+        aggregate(own.chain(left).filter(|(task, _)| task.counts_in_health()))
     }
 }

@@ -4,10 +4,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cluster::ClusterObject;
 use crate::controllers::Live;
 use crate::fact::{Fact, Provenance, Unknown};
 use crate::fault::{Cause, Dependency, Fault, Status, Symptom, SyncStage};
-use crate::fleet::Grouping;
+use crate::fleet::{Grouping, InUse};
 use crate::knowledge;
 use crate::manifest::Kind;
 use crate::target::{Target, Task};
@@ -59,6 +60,10 @@ impl<'l, 'a> Prerequisites<'l, 'a> {
             return status.rely_on(is_served);
         }
         let (is_absent, unknown) = (is_served.known().is_some(), Unknown::Crd(group_kind.clone()));
+        if !is_absent && is_first_use_without_crd(target, task) && !target.skips_dry_run(task) {
+            return status
+                .add(Fault::new(task, Cause::KindNotInGroup, Symptom::Refused(SyncStage::DryRun)).unless(unknown));
+        }
         let subscription = self.subscription_for(task).filter(|_| !target.is_incomplete());
         let fault = |stage: SyncStage| Fault::new(task, Cause::KindNotServed(subscription), Symptom::Refused(stage));
         let skips_dry_run = self.own_crds.contains_key(group_kind.as_str()) || target.skips_dry_run(task);
@@ -88,7 +93,7 @@ impl<'l, 'a> Prerequisites<'l, 'a> {
         let exists = self.namespaces.entry(namespace).or_insert_with(|| exists(live, task, namespace, is_skipped));
         // A custom kind whose CRD is out of sight may have no namespace at all.
         let is_namespaced = || !task.is_custom || target.cluster.crd(&task.resource.group_kind).is_some();
-        if exists.known() != Some(&false) {
+        if exists.believed() != Some(&false) {
             return status.rely_on(exists);
         }
         // Only the Application tells whether Argo CD creates the destination.
@@ -110,6 +115,9 @@ fn is_served<'a>(target: &Target<'a>, task: &Task<'_>) -> Fact<'a, bool> {
     let is_listed = cluster.snapshot_covers(CRD) && !knowledge::kubernetes().may_be_aggregated(resource.group());
     match cluster.serves(resource) {
         Some(served) => served.map(|()| true),
+        None if in_use(target).is_some_and(|used| used.kinds.contains(&resource.group_kind)) => {
+            Fact::by_manifests(true)
+        }
         None if is_listed && !target.is_incomplete() => Fact::Known(false, Provenance::Snapshot),
         // Argo CD's own kinds go to the cluster that it runs in.
         None if matches!(resource.kind, Kind::Application | Kind::ApplicationSet | Kind::AppProject) => {
@@ -117,6 +125,17 @@ fn is_served<'a>(target: &Target<'a>, task: &Task<'_>) -> Fact<'a, bool> {
         }
         None => Fact::Unknown(Unknown::Crd(resource.group_kind.clone())),
     }
+}
+
+fn in_use<'a>(target: &Target<'a>) -> Option<&'a InUse> {
+    target.previous.state.map(|previous| &*previous.in_use)
+}
+
+/// The change is the first to use a kind, and the repository installs the other CRDs of its group.
+fn is_first_use_without_crd(target: &Target<'_>, task: &Task<'_>) -> bool {
+    let is_of_group = |crd: &ClusterObject| crd.resource.spec().get("group").is(task.resource.group());
+    in_use(target).is_some_and(|used| used.is_all_read)
+        && target.cluster.possible_of_kind(Kind::CustomResourceDefinition).any(is_of_group)
 }
 
 /// Whether an operator, a child application or a pod of the application may install a CRD during the sync.
@@ -141,7 +160,14 @@ fn exists<'a>(live: &Live<'a>, user: &Task<'a>, name: &'a str, is_skipped: bool)
         && !cluster.unread_may_hold(&["Namespace"]);
     match cluster.gets_namespace(name) {
         Some(created) => created.map(|()| true),
+        None if in_use(target).is_some_and(|used| used.namespaces.contains(name)) => Fact::by_manifests(true),
         None if is_absent => Fact::Known(false, Provenance::Snapshot),
+        None if in_use(target).is_some_and(|used| used.creates_namespaces && used.is_all_read)
+            && cluster.possible_object(Kind::Namespace, name).is_none()
+            && !text::is_placeholder(name) =>
+        {
+            Fact::likely(false, dependency.unknown())
+        }
         None => Fact::Unknown(dependency.unknown()),
     }
 }

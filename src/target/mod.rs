@@ -4,6 +4,7 @@
 mod exclusions;
 mod ignored;
 mod mounts;
+mod previous;
 mod providers;
 pub mod rbac;
 mod selection;
@@ -16,15 +17,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::mounts::Mount;
 use self::mounts::Mounts;
+pub use self::previous::{Fate, Orphan, differences};
+use self::previous::{PreviousTasks, Reconciliation};
 use self::providers::Providers;
 use self::rbac::Grants;
 use self::selection::Selection;
 pub use self::steps::{Step, WaitsFor, order_in_step};
 pub use self::task::Task;
+use crate::argo::Pruning;
 use crate::cluster::Cluster;
 use crate::cluster::index::{Entry, Index};
 use crate::config::Settings;
-use crate::fleet::{Application, Exclusion};
+use crate::fact::Unknown;
+use crate::fleet::{Application, Exclusion, LiveObject, Previous};
 use crate::health::lua::ScriptRunner;
 use crate::health::tested::{self, TestedCheck};
 use crate::health::{HealthCheck, HealthChecks};
@@ -44,6 +49,7 @@ pub struct Target<'a> {
     /// One for each object, in the order of the manifests. A task's id is its index.
     pub tasks: Vec<Task<'a>>,
     pub steps: Vec<Step>,
+    pub previous: PreviousTasks<'a>,
     /// The kinds that Argo CD's settings drop, each with the id of its first task.
     pub excluded: Vec<(usize, Exclusion)>,
     // Most applications are asked few of these questions, so each index is made on first use.
@@ -75,40 +81,56 @@ impl<'a> KindTraits<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(application: &'a Application, cluster: &'a Cluster<'a>, runner: &'a dyn ScriptRunner) -> Self {
+    /// Without `previous`, it is laid out for a first sync.
+    pub fn new(
+        application: &'a Application,
+        previous: Option<&'a Previous>,
+        cluster: &'a Cluster<'a>,
+        runner: &'a dyn ScriptRunner,
+    ) -> Self {
         let (settings, checks) = (cluster.settings, cluster.checks());
         let destination = application.namespace.as_deref().or(settings.namespace.as_deref());
-        let mut kinds: FxHashMap<&str, KindTraits<'a>> = FxHashMap::default();
-        let (mut tasks, mut excluded) = (Vec::with_capacity(application.resources.len()), Vec::new());
         let server = application.definition.as_ref().and_then(|own| own.spec().destination().known(settings).1);
-        for (id, resource) in application.resources.iter().enumerate() {
+        let (mut kinds, mut excluded): (FxHashMap<&str, KindTraits<'a>>, _) = Default::default();
+        let mut task = |id: usize, resource: &'a Resource, live: Option<&'a LiveObject>| {
             let traits = || {
                 let exclusion = exclusions::of(resource, cluster, server.as_deref());
                 let is_excluded = matches!(exclusion, Some(Exclusion::Always | Exclusion::Stated(..)));
-                excluded.extend(exclusion.map(|exclusion| (id, exclusion)));
+                Vec::extend(&mut excluded, exclusion.filter(|_| live.is_none()).map(|exclusion| (id, exclusion)));
                 KindTraits { is_excluded, ..KindTraits::of(resource, cluster, &checks) }
             };
             let KindTraits { is_custom, is_namespaced, is_excluded, check } =
                 *kinds.entry(&resource.group_kind).or_insert_with(traits);
             let annotations = SyncAnnotations::of(resource);
-            let annotations = if is_excluded { annotations.skipped() } else { annotations };
-            tasks.push(Task {
+            let destination = live.map_or(destination, |live| live.destination.as_deref());
+            Task {
                 id,
                 resource,
                 namespace: resource.namespace.as_deref().or(destination).filter(|_| is_namespaced),
                 is_namespaced,
                 is_custom,
                 duplicate_of: None,
-                annotations,
+                annotations: if is_excluded { annotations.skipped() } else { annotations },
                 wave: None,
+                turn: 0,
                 is_waited_on: false,
                 ignores_health: annotations.asks_to_ignore_health && checks.version >= ArgoVersion::IGNORE_HEALTHCHECK,
                 check,
                 workload: Workload::of(resource, &settings.knowledge),
-            });
-        }
+                live,
+                counterpart: None,
+                is_changed: true,
+                is_left_alone: false,
+            }
+        };
+        let mut tasks: Vec<_> = application.resources.iter().zip(0..).map(|(own, id)| task(id, own, None)).collect();
+        let objects = previous.iter().flat_map(|previous| &previous.objects).zip(tasks.len()..);
+        let mut left: Vec<_> = objects.map(|(live, id)| task(id, &live.resource, Some(live))).collect();
         mark_duplicates(&mut tasks);
-        let steps = steps::build(&mut tasks);
+        let reconcile =
+            |previous| Reconciliation { application, previous, version: checks.version }.run(&mut tasks, &mut left);
+        let fates = previous.map(reconcile).unwrap_or_default();
+        let steps = steps::build(&mut tasks, &mut left);
         resolve_workload_refs(&mut tasks);
         Self {
             application,
@@ -119,6 +141,7 @@ impl<'a> Target<'a> {
             destination,
             tasks,
             steps,
+            previous: PreviousTasks::new(previous, left, fates),
             excluded,
             providers: OnceCell::new(),
             selection: OnceCell::new(),
@@ -130,6 +153,27 @@ impl<'a> Target<'a> {
 
     pub fn version(&self) -> ArgoVersion {
         self.checks.version
+    }
+
+    /// The live object that a task is applied over.
+    pub fn counterpart(&self, task: &Task<'_>) -> Option<&Task<'a>> {
+        task.counterpart.filter(|_| task.live.is_none()).map(|id| self.previous.get(id))
+    }
+
+    /// For the options that Argo CD reads from the live object too.
+    pub fn has_option(&self, task: &Task<'_>, option: &str) -> bool {
+        task.annotations.has_option(option)
+            || self.counterpart(task).is_some_and(|old| old.annotations.has_option(option))
+    }
+
+    pub fn doubt_about_pruning(&self) -> Option<Unknown> {
+        (self.application.pruning() == Pruning::Unknown).then_some(Unknown::Prune)
+    }
+
+    /// Whether the change gives Argo CD anything to sync.
+    pub fn is_touched(&self) -> bool {
+        self.tasks.iter().any(|task| task.is_changed && task.is_applied())
+            || self.previous.tasks.iter().any(|old| !old.annotations.is_hook && self.previous.fate(old) != Fate::Kept)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Task<'a>> {

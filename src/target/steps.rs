@@ -70,6 +70,8 @@ pub struct Step {
     pub wave: Wave,
     /// By id.
     pub tasks: Vec<usize>,
+    /// The live objects that the manifests no longer have, whether or not they are pruned.
+    pub prunes: Vec<usize>,
     pub waits: WaitsFor,
     /// An object that is refused keeps the last step from ending at once, as a hook does.
     pub waits_after_refusal: WaitsFor,
@@ -81,7 +83,7 @@ pub fn order_in_step(resource: &Resource) -> (usize, &str) {
 }
 
 /// A Namespace and a CRD go in the step of the first object that uses them.
-fn hoist_crds_and_namespaces(tasks: &[Task<'_>], waves: &mut [(Wave, usize)]) {
+fn hoist_crds_and_namespaces(tasks: &[&Task<'_>], waves: &mut [(Wave, usize)]) {
     let is_movable = |id: usize| matches!(tasks[id].resource.kind, Kind::Namespace | Kind::CustomResourceDefinition);
     if !waves.iter().any(|(_, id)| is_movable(*id)) {
         return;
@@ -102,22 +104,31 @@ fn hoist_crds_and_namespaces(tasks: &[Task<'_>], waves: &mut [(Wave, usize)]) {
 }
 
 /// The steps of a sync that succeeds. Also tells each task its first step and whether it is waited on.
-pub(super) fn build(tasks: &mut [Task<'_>]) -> Vec<Step> {
+pub(super) fn build<'a>(tasks: &mut [Task<'a>], previous: &mut [Task<'a>]) -> Vec<Step> {
     let applied = tasks.iter().filter(|task| task.duplicate_of.is_none());
+    let pruned = previous.iter().filter_map(|task| Some((task.wave?, task.id)));
     let mut waves: Vec<(Wave, usize)> =
-        applied.flat_map(|task| task.annotations.waves().map(|wave| (wave, task.id))).collect();
-    hoist_crds_and_namespaces(tasks, &mut waves);
-    let mut by_wave: BTreeMap<Wave, Vec<usize>> = BTreeMap::new();
+        applied.flat_map(|task| task.annotations.waves().map(|wave| (wave, task.id))).chain(pruned).collect();
+    hoist_crds_and_namespaces(&Vec::from_iter(tasks.iter().chain(&*previous)), &mut waves);
+    let mut by_wave: BTreeMap<(Wave, usize), Vec<usize>> = BTreeMap::new();
     for (wave, id) in waves {
-        by_wave.entry(wave).or_default().push(id);
+        let turn = id.checked_sub(tasks.len()).map_or(0, |place| previous[place].turn);
+        by_wave.entry((wave, turn)).or_default().push(id);
     }
-    // A SyncFail hook never runs in a sync that succeeds, but it counts as a step.
+    // A SyncFail hook never runs in a sync that succeeds, but it counts as a step, as does what is left alone.
     let unless_over = if by_wave.len() > 1 { WaitsFor::All } else { WaitsFor::Hooks };
-    by_wave.retain(|wave, _| wave.phase != Phase::SyncFail);
+    by_wave.retain(|(wave, _), ids| {
+        for id in ids.extract_if(.., |id| tasks.get(*id).is_some_and(|task| task.is_left_alone)).collect::<Vec<_>>() {
+            tasks[id].wave.get_or_insert(*wave);
+        }
+        wave.phase != Phase::SyncFail && !ids.is_empty()
+    });
 
     let count = by_wave.len();
     let mut steps = Vec::with_capacity(count);
-    for (index, (wave, ids)) in by_wave.into_iter().enumerate() {
+    for (index, ((wave, _), mut ids)) in by_wave.into_iter().enumerate() {
+        let prunes: Vec<usize> = ids.extract_if(.., |id| *id >= tasks.len()).collect();
+        prunes.iter().for_each(|id| previous[id - tasks.len()].wave = Some(wave));
         let is_over = index + 1 == count && !ids.iter().any(|id| tasks[*id].annotations.is_hook);
         let waits = if is_over { WaitsFor::Nothing } else { unless_over };
         for id in &ids {
@@ -127,7 +138,7 @@ pub(super) fn build(tasks: &mut [Task<'_>]) -> Vec<Step> {
                 task.is_waited_on = waits.includes(task);
             }
         }
-        steps.push(Step { wave, tasks: ids, waits, waits_after_refusal: unless_over });
+        steps.push(Step { wave, tasks: ids, prunes, waits, waits_after_refusal: unless_over });
     }
     steps
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::api::updates::as_stored;
+use crate::fleet::LiveObject;
 use crate::health::HealthCheck;
 use crate::kinds::Workload;
 use crate::manifest::annotations::{Phase, SyncAnnotations, Wave};
@@ -21,11 +23,21 @@ pub struct Task<'a> {
     pub annotations: SyncAnnotations<'a>,
     /// Its first step, if a sync that succeeds applies it.
     pub wave: Option<Wave>,
+    /// For one that is pruned, which of the steps with that wave it is in.
+    pub turn: usize,
     pub is_waited_on: bool,
     /// `ignore-healthcheck` is set, and this Argo CD knows it.
     pub ignores_health: bool,
     pub check: HealthCheck<'a>,
     pub workload: Option<Workload<'a>>,
+    /// Set for an object that an earlier sync left, which is no task of this one unless it is pruned.
+    pub live: Option<&'a LiveObject>,
+    /// The id of the same object in the other revision.
+    pub counterpart: Option<usize>,
+    /// It differs from its counterpart, or has none.
+    pub is_changed: bool,
+    /// The sync passes it over, though it has a step.
+    pub is_left_alone: bool,
 }
 
 impl<'a> Task<'a> {
@@ -46,6 +58,22 @@ impl<'a> Task<'a> {
     /// The pod template, if pods are made from it as soon as the task is applied.
     pub fn started_pod(&self) -> Option<PodTemplate<'a>> {
         self.workload?.started_pod()
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.live.is_some_and(|live| live.is_gone)
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.live.is_some_and(|live| live.is_stuck)
+    }
+
+    /// Whether applying it over `old` replaces running pods.
+    pub fn restarts(&self, old: &Task<'_>) -> bool {
+        let template = self.workload.and_then(|workload| workload.row.template.as_deref());
+        !matches!(self.resource.kind, Kind::Pod | Kind::ReplicaSet)
+            && !self.resource.spec().at("updateStrategy.type").is("OnDelete")
+            && template.is_some_and(|path| !as_stored(old.resource.root(), self.resource.root(), path).is_empty())
     }
 
     pub fn is_long_running(&self) -> bool {

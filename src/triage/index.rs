@@ -18,6 +18,8 @@ enum Key<'a> {
     Text(&'a str, usize, usize),
     /// With its application.
     Resource(&'a str, &'a ResourceName),
+    /// The annotation on an application's own Application.
+    Lent(&'a str),
     /// How its name, namespace, application and path begin.
     Beginnings([&'a str; 4]),
 }
@@ -49,6 +51,7 @@ fn beginnings(entry: &config::Suppression) -> [&str; 4] {
 fn key(suppression: &Suppression) -> Option<Key<'_>> {
     Some(match &suppression.scope {
         Scope::Text(range) => Key::Text(&suppression.location.file.path, range.start, range.end),
+        Scope::Resource if suppression.is_lent => Key::Lent(&suppression.application),
         Scope::Resource => Key::Resource(&suppression.application, suppression.resource.as_ref()?),
         Scope::Settings(entry) => Key::Beginnings(beginnings(entry)),
     })
@@ -103,7 +106,7 @@ impl<'a> Index<'a> {
         let (finding, resource, places) = (&raw.finding, &raw.finding.resource, raw.places());
         let paths: Vec<String> =
             places.clone().filter(|_| !self.lengths.is_empty()).map(|place| place.file.full_path()).collect();
-        let mut keys = vec![Key::Resource(&finding.application, resource)];
+        let mut keys = vec![Key::Resource(&finding.application, resource), Key::Lent(&finding.application)];
         for place in places {
             let parts = self.parts_around(&place.file.path, place.range.start);
             keys.extend(parts.map(|part| Key::Text(&place.file.path, part.range.start, part.range.end)));

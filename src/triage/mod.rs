@@ -12,7 +12,7 @@ use self::baseline::{Baseline, BaselineEntry};
 pub use self::former_names::FormerNames;
 use self::index::Index;
 use self::suppression::{Scope, Suppression};
-use crate::catalog::Severity;
+use crate::catalog::{self, Severity};
 use crate::config::{Level, Settings};
 use crate::finding::Finding;
 use crate::span::Location;
@@ -79,9 +79,10 @@ impl Triage<'_> {
         let mut settled: FxHashSet<_> =
             used.into_iter().flat_map(|group| index.members(group)).map(|suppression| suppression.identity()).collect();
         for suppression in suppressions.iter().filter(|suppression| !suppression.is_lent) {
-            let may_match_elsewhere = self.is_partial_run
+            let may_match_elsewhere = (self.is_partial_run
                 && matches!(suppression.scope, Scope::Settings(_))
-                && !suppression.has_expired(self.today);
+                && !suppression.has_expired(self.today))
+                || suppression.rules.iter().all(|rule| catalog::is_about_change(rule));
             if settled.insert(suppression.identity()) && !may_match_elsewhere {
                 findings.push_mut(suppression.unused(self.today)).redact();
             }
@@ -104,7 +105,9 @@ impl Triage<'_> {
         let is_wanted = |rule: &str, severity: Severity| self.settings.reports(rule) && least.shows(severity);
         findings.retain(|finding| is_wanted(finding.rule, finding.severity));
         triaged.known.retain(|finding| is_wanted(finding.rule, finding.severity));
-        triaged.stale.retain(|entry| is_wanted(&entry.rule, entry.severity()));
+        triaged
+            .stale
+            .retain(|entry| is_wanted(&entry.rule, entry.severity()) && !catalog::is_about_change(&entry.rule));
         Triaged { findings, ..triaged }
     }
 }

@@ -216,6 +216,7 @@ impl Suppression {
             Scope::Text(range) => raw
                 .places()
                 .any(|place| place.file.path == self.location.file.path && range.contains(&place.range.start)),
+            Scope::Resource if self.is_lent && catalog::is_about_change(rule) => self.application == *application,
             Scope::Resource => self.application == *application && self.resource.as_ref() == Some(resource),
             Scope::Settings(entry) => entry_covers(entry, raw),
         }
@@ -268,6 +269,8 @@ impl Suppression {
             subject,
             cause: Some(self.location.to_string()),
             fix: None,
+            stops_sync: false,
+            changed: Vec::new(),
         }
     }
 }

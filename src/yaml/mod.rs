@@ -16,7 +16,7 @@ mod typing;
 mod unescape;
 mod write;
 
-pub use node::{Entry, Node, Segment};
+pub use node::{Entry, Node, Segment, dotted};
 pub use stream::{Document, documents_of, read, read_one, readable};
 pub use tree::Tree;
 pub use typing::{Scalar, typed};

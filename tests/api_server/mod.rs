@@ -15,8 +15,8 @@ use self::mutations::Mutator;
 use self::server::{Answer, Method, Server};
 use crate::common::{Sandbox, name, project_path, text};
 
-const RULES: &str =
-    "--select=invalid-field,unknown-field,api-version-removed,object-too-large,pods-refused,invalid-annotation";
+const RULES: &str = "--select=invalid-field,immutable-field-changed,\
+    unknown-field,api-version-removed,object-too-large,pods-refused,invalid-annotation";
 /// The server refuses these for the lack of another object, which synclint knows only from a snapshot.
 const ABSENT: [&str; 2] = ["no PriorityClass with name", "pod rejected: RuntimeClass"];
 
@@ -241,7 +241,7 @@ fn no_update_is_refused_that_the_server_takes() {
         real.extend(alike.iter().zip(answers).map(|(case, answer)| with_pods(&server, &case.object, answer)));
     }
     write(&sandbox, cases.iter().map(|case| &case.valid));
-    [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "valid"]].iter().for_each(|words| drop(sandbox.git(words)));
+    sandbox.commit();
     write(&sandbox, cases.iter().map(|case| &case.object));
     let comparison = Comparison::of(&cases, &real, &check(&sandbox, &["--since=HEAD"]));
     comparison.assert_no_false_error();

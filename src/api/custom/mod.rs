@@ -4,9 +4,11 @@ mod hints;
 mod keywords;
 mod rules;
 mod structural;
+mod transitions;
 mod walk;
 
 pub(super) use self::structural::check_schema;
+pub use self::transitions::broken_transitions;
 use self::walk::Walk;
 use super::objection::{Doubt, FieldError, NotServed, Objection, Response};
 use super::review::Review;

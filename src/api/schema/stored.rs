@@ -11,7 +11,6 @@ use super::Schema;
 use crate::api::budget::{Budget, Spent};
 use crate::api::request::Method;
 use crate::limits;
-use crate::manifest::Resource;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
@@ -29,12 +28,6 @@ pub struct Stored<'a> {
 impl<'a> Stored<'a> {
     pub fn new(node: Node<'a>, schema: Schema<'a>, method: Method) -> Self {
         Self { node, schema, is_default: false, method, depth: 0 }
-    }
-
-    /// The whole object as JSON. `None` if its schema's defaults are past the limit on steps.
-    pub fn json_of(object: &'a Resource, schema: Schema<'a>, method: Method) -> Option<Value> {
-        let budget = Budget::for_bytes(object.root().range().len());
-        Self::new(object.root(), schema, method).to_json(&budget).ok()
     }
 
     fn child(self, node: Node<'a>, schema: Schema<'a>) -> Self {

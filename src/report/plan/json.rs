@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::analyze::Analysis;
 use crate::fact::Unknown;
+use crate::forecast::changes::{Change, Update};
 use crate::forecast::{Forecast, PlannedResource, PlannedStep};
 use crate::manifest::ResourceName;
 use crate::manifest::annotations::Wave;
@@ -13,6 +14,8 @@ use crate::target::WaitsFor;
 #[derive(Serialize)]
 struct Report<'a> {
     version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<&'a str>,
     applications: Vec<Application<'a>>,
     errors: Vec<WireError<'a>>,
     coverage: Vec<WireCoverage<'a>>,
@@ -34,6 +37,42 @@ struct Application<'a> {
     unseen: Vec<WireResource<'a>>,
     not_applied: Vec<WireResource<'a>>,
     steps: Vec<Step<'a>>,
+    #[serde(flatten)]
+    update: Option<WireUpdate<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireUpdate<'a> {
+    course: &'static str,
+    changes: Vec<WireChange<'a>>,
+    hooks: Vec<WireResource<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireChange<'a> {
+    resource: WireResource<'a>,
+    action: &'static str,
+    fields: Vec<&'a str>,
+    restarts: bool,
+    remark: Option<&'a str>,
+}
+
+fn update(update: &Update) -> WireUpdate<'_> {
+    WireUpdate {
+        course: super::update::course(update),
+        changes: update.changes.iter().map(change).collect(),
+        hooks: update.hooks.iter().map(|(hook, _)| hook.into()).collect(),
+    }
+}
+
+fn change(change: &Change) -> WireChange<'_> {
+    WireChange {
+        resource: (&change.resource).into(),
+        action: change.action.name(),
+        fields: change.fields.iter().map(|field| field.path.as_str()).collect(),
+        restarts: change.restarts,
+        remark: change.remark.as_deref(),
+    }
 }
 
 #[derive(Serialize)]
@@ -120,6 +159,7 @@ fn application(forecast: &Forecast) -> Application<'_> {
         unseen: names(&forecast.not_in_health),
         not_applied: names(&forecast.not_applied),
         steps: forecast.steps.iter().map(step).collect(),
+        update: forecast.update.as_ref().map(update),
     }
 }
 
@@ -127,6 +167,7 @@ pub fn render(analysis: &Analysis) -> String {
     let applications = analysis.forecasts.iter().map(|forecast| application(forecast)).collect();
     crate::report::pretty_json(&Report {
         version: 1,
+        since: analysis.since.as_deref(),
         applications,
         errors: json::errors(analysis),
         coverage: json::coverage(analysis),

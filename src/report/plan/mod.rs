@@ -3,6 +3,8 @@
 mod json;
 mod mermaid;
 mod timeline;
+pub(super) mod update;
+mod update_text;
 
 use std::collections::BTreeMap;
 
@@ -29,6 +31,7 @@ impl PlanFormat {
     /// With `in_full`, no step or resource is left out to keep it short.
     pub fn render(self, analysis: &Analysis, in_full: bool, style: Style) -> String {
         match self {
+            Self::Human if analysis.since.is_some() => update_text::render(analysis, in_full, style),
             Self::Human => timeline::render(analysis, in_full, style),
             Self::Json => json::render(analysis),
             Self::Mermaid => mermaid::render(analysis, in_full),

@@ -15,13 +15,17 @@ use crate::text::{self, count};
 const NAME_COLUMN: usize = 46;
 
 pub fn render(analysis: &Analysis, in_full: bool, style: Style) -> String {
-    let mut report: String = analysis
+    let report: String = analysis
         .forecasts
         .iter()
         .map(|forecast| timeline(forecast, in_full, style) + &verdicts(forecast, in_full, style) + "\n")
         .collect();
+    report + &extent(analysis, style)
+}
+
+pub(super) fn extent(analysis: &Analysis, style: Style) -> String {
     let (coverage, reasons) = summary::coverage(analysis);
-    report += &style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
+    let mut report = style.block("", 0, &format!("{} {coverage}", summary::checked(analysis)));
     reasons
         .iter()
         .chain(&analysis.stats.notices)
@@ -64,7 +68,7 @@ fn timeline(forecast: &Forecast, in_full: bool, style: Style) -> String {
 }
 
 /// Cut in the middle, since long names tend to differ at the end.
-fn fitted(name: &ResourceName) -> String {
+pub(super) fn fitted(name: &ResourceName) -> String {
     const ENDING: usize = 14;
     let characters: Vec<char> = text::one_line(&name.to_string()).chars().collect();
     if characters.len() <= NAME_COLUMN {
@@ -116,7 +120,7 @@ fn reasons(stop: &Stop, style: Style) -> String {
     text + "│\n"
 }
 
-fn verdicts(forecast: &Forecast, in_full: bool, style: Style) -> String {
+pub(super) fn verdicts(forecast: &Forecast, in_full: bool, style: Style) -> String {
     let names = |names: &[ResourceName]| text::list(names.iter().map(fitted), 3);
     let place = forecast
         .stop

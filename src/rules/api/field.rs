@@ -1,33 +1,16 @@
 //! How the findings about an objection name its field, and say what is in doubt.
 
-use std::fmt::Write;
-
 use crate::api::{Doubt, Objection};
 use crate::catalog::Severity;
 use crate::manifest::{Label, Resource};
 use crate::rules::builder::FindingBuilder;
 use crate::text;
-use crate::yaml::Segment;
+use crate::yaml::{Segment, dotted};
 
 const LONGEST_KEY: usize = 80;
 
-/// `spec.containers[web].ports[0]`. An item is told by its name where it has one, so that it may move.
 pub fn path(resource: &Resource, objection: &Objection<'_>) -> String {
     dotted(&objection.path(resource))
-}
-
-pub fn dotted(segments: &[Segment]) -> String {
-    let mut path = String::new();
-    for segment in segments {
-        let _ = match segment {
-            Segment::Key(key) => {
-                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(key, LONGEST_KEY))
-            }
-            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(name, LONGEST_KEY)),
-            Segment::Item { index, .. } => write!(path, "[{index}]"),
-        };
-    }
-    path
 }
 
 /// "`port` of Service/web", "an item of `verbs` of Role/reader", "the key `a b` of ConfigMap/settings".

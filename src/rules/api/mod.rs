@@ -1,7 +1,7 @@
 //! What the API server refuses or drops. `api` finds the objections; these rules only word them.
 
 mod api_version_removed;
-pub mod field;
+mod field;
 mod invalid_field;
 mod object_too_large;
 pub mod pods_refused;

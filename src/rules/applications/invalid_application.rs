@@ -8,6 +8,7 @@ use crate::fault::{Fault, Symptom};
 use crate::fleet::SpecFault;
 use crate::rules::builder::FindingBuilder;
 use crate::text;
+use crate::yaml::dotted;
 
 pub(super) fn of_spec(case: Case<'_>, fault: &SpecFault) -> FindingBuilder {
     let (subject, clause, help) = match fault {
@@ -86,7 +87,7 @@ pub(super) fn of_set(case: Case<'_>, fault: &SetFault) -> FindingBuilder {
 
 pub fn dropped_field(fault: &Fault<'_>, field: DroppedField<'_>) -> FindingBuilder {
     let (resource, key) = (fault.task.resource, text::shortened(&field.key.text(), 80).into_owned());
-    let path = crate::rules::api::field::dotted(&resource.root().path_to(field.key));
+    let path = dotted(&resource.root().path_to(field.key));
     let is_dropped = fault.symptom == Symptom::Drifts;
     let (severity, help) = match field.meant {
         Meant::Field(meant) => (Severity::error_if(!is_dropped), format!("Did you mean `{meant}`?")),

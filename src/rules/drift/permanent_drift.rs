@@ -5,11 +5,10 @@ use crate::catalog::Severity;
 use crate::fault::{Difference, Drift, DriftCause, Fault};
 use crate::finding::{Change, Edit, Fix};
 use crate::manifest::Resource;
-use crate::rules::api::field::dotted;
 use crate::rules::builder::FindingBuilder;
 use crate::target::Target;
 use crate::text;
-use crate::yaml::{Node, Segment};
+use crate::yaml::{Node, Segment, dotted};
 
 const MAX_SHOWN: usize = 6;
 

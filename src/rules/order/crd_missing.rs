@@ -30,3 +30,12 @@ pub fn explain(fault: &Fault<'_>, subscription: Option<&Task<'_>>) -> FindingBui
              `{SYNC_OPTIONS}: {SKIP_DRY_RUN}`."
         ))
 }
+
+pub fn not_in_group(fault: &Fault<'_>) -> FindingBuilder {
+    let (task, resource) = (fault.task, fault.task.resource);
+    let primary = resource.label(resource.root().get("kind"), "no CRD for this is in sight");
+    FindingBuilder::of(fault, format!("the cluster may not know the kind of {task}"), primary)
+        .because(format!("This change is the first to use it, and the CRDs of {} in Git lack it.", resource.group()))
+        .help("Correct the kind, or add its CRD. If it is installed otherwise, pass it with `--context`.")
+        .cause(resource.group())
+}

@@ -15,6 +15,7 @@ pub fn explain(fault: &Fault<'_>, missing: &[MissingDependency<'_>]) -> Option<F
     let mut labels = missing.iter().take(MAX_SHOWN).map(|missing| match missing.evidence {
         Absence::OfKey { key, .. } => task.pod_label(key, "no such key"),
         Absence::BySnapshot => task.pod_label(missing.dependency.field, "not in the snapshot"),
+        Absence::Pruned(_) => task.pod_label(missing.dependency.field, "this change prunes it"),
         Absence::BesideUnused(_) => task.pod_label(missing.dependency.field, "nothing provides it"),
     });
     let title = format!("{task} needs {}, which nothing provides", text::list(&names, 4));
@@ -46,6 +47,9 @@ fn with_evidence(
                 text::list(others.iter().map(|key| format!("`{key}`")), MAX_SHOWN)
             ))
             .help("Correct the key, add it, or mark the reference `optional: true`."),
+        Absence::Pruned(old) => builder
+            .because(format!("This change removes {old} from the manifests, and the sync prunes it."))
+            .help("Keep it until nothing refers to it, or point the reference at what replaces it."),
         Absence::BesideUnused(unused) => {
             let (place, help) = match unused
                 .namespace

@@ -5,7 +5,7 @@ mod place;
 mod scalar;
 
 pub use self::children::Entry;
-pub use self::place::Segment;
+pub use self::place::{Segment, dotted};
 use crate::yaml::cell::{Cell, Shape};
 use crate::yaml::tree::Tree;
 use crate::yaml::typing::{self, Scalar};

@@ -1,11 +1,13 @@
 //! Where a node is written, and the way from a place to its node.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Node;
 use crate::span::{Location, Origin, SourceFile};
+use crate::text;
 use crate::yaml::cell::Shape;
 use crate::yaml::tree::{self};
 
@@ -129,4 +131,20 @@ impl<'a> Node<'a> {
             Segment::Item { index, .. } => node.items().nth(*index).unwrap_or(node.absent()),
         })
     }
+}
+
+/// `spec.containers[web].ports[0]`. An item is told by its name where it has one, so that it may move.
+pub fn dotted(segments: &[Segment]) -> String {
+    const LONGEST_KEY: usize = 80;
+    let mut path = String::new();
+    for segment in segments {
+        let _ = match segment {
+            Segment::Key(key) => {
+                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(key, LONGEST_KEY))
+            }
+            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(name, LONGEST_KEY)),
+            Segment::Item { index, .. } => write!(path, "[{index}]"),
+        };
+    }
+    path
 }
