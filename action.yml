@@ -11,6 +11,12 @@ inputs:
   since:
     description: Report only what is new since this Git revision
     default: ""
+  comment:
+    description: "`true` posts the summary on the pull request, as one comment that is kept up to date"
+    default: "false"
+  token:
+    description: "The token that posts the comment. It needs `pull-requests: write`"
+    default: ${{ github.token }}
   args:
     description: More flags for `synclint check`, split at white space, such as `--cluster eks`
     default: ""
@@ -88,3 +94,45 @@ runs:
         "$synclint" check "${arguments[@]}" || status=$?
         cat "$summary" >> "$GITHUB_STEP_SUMMARY"
         exit "$status"
+
+    # A step of its own, so that the token is not in the environment that reads the pull request's files.
+    - name: Comment
+      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request.number }}
+      shell: bash
+      env:
+        TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        INPUT_PATHS: ${{ inputs.paths }}
+      run: |
+        # Each job, and each set of paths in a matrix, keeps a comment of its own.
+        key=$(printf '%s\n' "$GITHUB_WORKFLOW" "$GITHUB_JOB" "$INPUT_PATHS" | git hash-object --stdin)
+        marker="<!-- synclint $key -->"
+        issues="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues"
+        summary="$RUNNER_TEMP/synclint-summary.md"
+        # An earlier verdict must not stand for a commit that was not checked.
+        if [ ! -s "$summary" ]; then
+          printf '## ❌ This merge could not be checked\n\nThe log of the job says why.\n' > "$summary"
+        fi
+
+        api() {
+          curl --silent --show-error --fail --max-time 60 --header 'Content-Type: application/json' \
+            --header @<(printf 'Authorization: Bearer %s\n' "$TOKEN") "$@"
+        }
+        post() {
+          local own page=1 comments id="" request=(--request POST "$issues/$PULL_REQUEST/comments")
+          # Anyone can write the marker, so only the token's own comment is taken. An app's token is no user's.
+          own=$(api "$GITHUB_API_URL/user" 2> /dev/null | jq --raw-output .login) || own=""
+          while [ -z "$id" ]; do
+            comments=$(api "$issues/$PULL_REQUEST/comments?per_page=100&page=$page") || return
+            page=$((page + 1))
+            [ "$(jq length <<< "$comments")" -gt 0 ] || break
+            id=$(jq --arg marker "$marker" --arg own "$own" 'first(.[]
+              | select(if $own == "" then .user.type == "Bot" else .user.login == $own end)
+              | select(.body | startswith($marker)) | .id)' <<< "$comments") || return
+          done
+          if [ -n "$id" ]; then request=(--request PATCH "$issues/comments/$id"); fi
+          jq --raw-input --slurp --arg marker "$marker" '{body: ($marker + "\n" + .)}' "$summary" |
+            api "${request[@]}" --data-binary @- --output /dev/null
+        }
+        post || echo "::notice title=synclint::No comment was posted, so see the job's summary." \
+          "It needs 'pull-requests: write', which a pull request from a fork does not get."

@@ -162,7 +162,8 @@ fn since_finds_a_trap_in_an_unchanged_file_and_tells_a_rebuild_from_this_merge()
     sandbox.write("shop/claim.yaml", claim(0).replace("name: data", "name: fresh"));
     sandbox.write("shop/web.yaml", consumer(1).replace("Name: data", "Name: fresh"));
     let merge = sandbox.check(&["--since=HEAD"]);
-    assert_eq!(merge.summary(), [DEADLOCK.replace("data", "fresh")]);
+    let pruned = "warning data-pruned PersistentVolumeClaim/data".to_owned();
+    assert_eq!(merge.summary(), [pruned, DEADLOCK.replace("data", "fresh")]);
     assert!(merge.says("This merge will hang"), "{merge:?}");
 }
 

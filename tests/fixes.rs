@@ -219,8 +219,9 @@ const SHARED: &str = "unfixed: another field shares the value through a YAML anc
 /// A Deployment with more entries in its `spec`, and in that of its pod.
 fn deployment(name: &str, spec: &str, pod: &str) -> String {
     format!(
-        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  {spec}\n  template:\n    \
-         spec:\n      \
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {name}\nspec:\n  {spec}\n  \
+         selector: {{matchLabels: {{app: web}}}}\n  template:\n    \
+         metadata: {{labels: {{app: web}}}}\n    spec:\n      \
          containers: [{{name: web, image: web}}]\n      {pod}\n"
     )
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+use std::sync::{Arc, Mutex};
+use std::{env, fs, thread};
 
 use crate::common::{BINARY, LATE_CLASS, Outcome, Sandbox, claim, consumer, entries, finish, project_path, text};
 use serde_json::{Value, json};
@@ -17,6 +18,10 @@ fn read(path: &str) -> String {
 
 fn action_steps() -> Vec<Value> {
     yaml(&read("action.yml"))["runs"]["steps"].as_array().unwrap().clone()
+}
+
+fn action_script(name: &str) -> String {
+    text(&action_steps().iter().find(|step| step["name"] == name).unwrap()["run"]).to_owned()
 }
 
 /// Each block of YAML whose first line names a file that starts so, with that name.
@@ -87,13 +92,13 @@ fn the_workflows_pass_actionlint() {
 #[ignore = "needs bash and git"]
 fn the_action_annotates_sums_up_and_fails() {
     let (sandbox, runner) = (manifests(), Sandbox::with(&[]));
-    let (script, summary) = (action_steps().pop().unwrap()["run"].take(), runner.path().join("summary"));
+    let (script, summary) = (action_script("Check"), runner.path().join("summary"));
     let step = |inputs: &[(&str, &str)]| {
         runner.write("summary", "");
         let mut variables =
             vec![("RUNNER_TEMP", runner.path().to_str().unwrap()), ("GITHUB_STEP_SUMMARY", summary.to_str().unwrap())];
         variables.extend([("INPUT_PATHS", "."), ("INPUT_INSTALL", "false")].iter().chain(inputs));
-        tool(&sandbox, &["bash", "-e", "-o", "pipefail", "-c", text(&script)], &variables)
+        tool(&sandbox, &["bash", "-e", "-o", "pipefail", "-c", &script], &variables)
     };
 
     let all = step(&[("INPUT_SARIF", "a b.sarif"), ("INPUT_HTML", "$(touch ran).html")]);
@@ -107,6 +112,75 @@ fn the_action_annotates_sums_up_and_fails() {
     assert_eq!(step(&[("INPUT_ARGS", "--fail-on never\n--cluster kind")]).code, 0);
     assert_eq!(step(&[("INPUT_SINCE", "HEAD")]).code, 0);
     assert_eq!(step(&[("INPUT_ARGS", "--no-such-flag")]).code, 2);
+}
+
+/// Serves the comments of one pull request as GitHub's API does. Only the token `writer` may change them.
+fn serve_comments(comments: Arc<Mutex<Vec<Value>>>) -> String {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", server.server_addr());
+    thread::spawn(move || {
+        for mut request in server.incoming_requests() {
+            let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+            let may_write = request.headers().iter().any(|header| header.value == "Bearer writer");
+            let mut comments = comments.lock().unwrap();
+            let path = request.url().trim_start_matches("/repos/team/gitops/issues/");
+            let (status, answer) = match request.method().as_str() {
+                "GET" if let Some(page) = path.strip_prefix("7/comments?per_page=100&page=") => {
+                    (200, json!(comments.chunks(100).nth(page.parse::<usize>().unwrap() - 1).unwrap_or_default()))
+                }
+                "POST" if may_write && path == "7/comments" => {
+                    let id = comments.len();
+                    comments.push(json!({"id": id, "user": {"type": "Bot"}, "body": sent["body"]}));
+                    (201, json!({}))
+                }
+                "PATCH" if may_write && let Some(id) = path.strip_prefix("comments/") => {
+                    comments[id.parse::<usize>().unwrap()]["body"] = sent["body"].clone();
+                    (200, json!({}))
+                }
+                _ => (403, json!({})),
+            };
+            request.respond(tiny_http::Response::from_string(answer.to_string()).with_status_code(status)).unwrap();
+        }
+    });
+    address
+}
+
+#[test]
+#[ignore = "needs bash, curl, jq and git"]
+fn the_action_keeps_one_comment_up_to_date() {
+    let by_user = |id: usize, body: &str| json!({"id": id, "user": {"type": "User"}, "body": body});
+    let comments = Arc::new(Mutex::new(Vec::from_iter((0..120).map(|id| by_user(id, "Looks good")))));
+    let (address, runner) = (serve_comments(Arc::clone(&comments)), Sandbox::with(&[]));
+    let post = |token: &str, job: &str, summary: &str| {
+        runner.write("synclint-summary.md", summary);
+        let variables = [
+            ("RUNNER_TEMP", runner.path().to_str().unwrap()),
+            ("GITHUB_API_URL", &address),
+            ("GITHUB_REPOSITORY", "team/gitops"),
+            ("GITHUB_JOB", job),
+            ("PULL_REQUEST", "7"),
+            ("TOKEN", token),
+            ("no_proxy", "*"),
+        ];
+        let outcome = tool(&runner, &["bash", "-e", "-o", "pipefail", "-c", &action_script("Comment")], &variables);
+        assert_eq!(outcome.code, 0, "{outcome:?}");
+        outcome
+    };
+    let bodies = || Vec::from_iter(comments.lock().unwrap()[120..].iter().map(|one| text(&one["body"]).to_owned()));
+
+    assert!(post("fork", "lint", "first").stdout.starts_with("::notice"));
+    assert!(bodies().is_empty());
+    assert_eq!(post("writer", "lint", "first").stdout, "");
+    let marker = bodies()[0].lines().next().unwrap().to_owned();
+
+    comments.lock().unwrap()[3] = by_user(3, &marker);
+    post("writer", "lint", "## \"$(second)\" ✅\n");
+    assert_eq!(bodies(), [format!("{marker}\n## \"$(second)\" ✅\n")]);
+    assert_eq!(comments.lock().unwrap()[3], by_user(3, &marker));
+
+    post("writer", "lint", "");
+    post("writer", "another", "third");
+    assert!(matches!(&bodies()[..], [own, other] if own.contains("could not be checked") && other.ends_with("third")));
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod api_server;
 mod application_sets;
 mod applications;
 mod cases;
+mod changes;
 mod command_line;
 mod discovery;
 mod fixes;

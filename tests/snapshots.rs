@@ -34,6 +34,16 @@ fn plan_and_render_in_every_format() {
 }
 
 #[test]
+fn a_merge_in_every_format() {
+    let demo = Sandbox::copy_of(&project_path("fixtures/merge"));
+    let run = |arguments: &[&str]| demo.run(&[arguments, &["after", "--since=before/"]].concat()).stdout;
+    assert_snapshot!("merge-human", run(&["plan"]));
+    assert_snapshot!("merge-full", run(&["plan", "--full"]));
+    assert_snapshot!("merge-json", run(&["plan", "--format=json"]));
+    assert_snapshot!("merge-markdown", run(&["check", "--format=markdown"]));
+}
+
+#[test]
 fn the_help_and_the_schema() {
     let demo = demo();
     assert_snapshot!("help", demo.run(&["--help"]).stdout);

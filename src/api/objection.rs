@@ -177,7 +177,7 @@ impl<'a> Hint<'a> {
     /// The field that `name` misspells by at most so many edits, and by fewer if it is short. Case is no edit.
     pub(super) fn nearest(name: &str, fields: impl Iterator<Item = Cow<'a, str>>, edits: usize) -> Option<Self> {
         let fields: Vec<_> = fields.collect();
-        let meant = text::nearest(name, fields.iter().map(AsRef::as_ref), edits.min(name.len() / 4))?;
+        let meant = text::nearest(name, fields.iter().map(AsRef::as_ref), edits.min((name.len() + 1) / 4))?;
         fields.iter().find(|field| *field == meant).cloned().map(Self::Misspelt)
     }
 }

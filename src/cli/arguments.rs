@@ -153,7 +153,7 @@ pub struct CheckArgs {
     /// Write all findings to this file, and exit 0
     #[arg(long, value_name = "FILE", conflicts_with_all = ["since", "diff"], help_heading = "Findings")]
     pub write_baseline: Option<PathBuf>,
-    /// Report only what is new since a Git revision
+    /// Report only what is new since a Git revision, or since FOLDER/
     #[arg(long, value_name = "GIT_REF", help_heading = "Findings")]
     pub since: Option<String>,
 
@@ -174,7 +174,7 @@ pub struct PlanArgs {
     pub input: InputArgs,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     pub format: PlanFormat,
-    /// Tell what the change since a Git revision does, which is taken to be live
+    /// Tell what the change does since a Git revision or FOLDER/, which is taken to be live
     #[arg(long, value_name = "GIT_REF", help_heading = "Input")]
     pub since: Option<String>,
     /// Leave out no step, resource or field; with --since, show the diffs

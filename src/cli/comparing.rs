@@ -24,10 +24,7 @@ impl Comparison {
         if now.stdin.is_some() {
             return Err(InputError::new("piped input has no earlier revision; name the files instead"));
         }
-        if !now.project.repository.is_git {
-            return Err(refuse("the paths are not in a Git repository".to_owned()));
-        }
-        let revision = Arc::new(Revision::open(&now.project.repository.root, &name).map_err(refuse)?);
+        let revision = Arc::new(open(now, &name).map_err(refuse)?);
         let workspace = Workspace::at_revision(now.project.clone(), Arc::clone(&revision));
         let fleet = workspace.load();
         revision.check_complete().map_err(refuse)?;
@@ -37,7 +34,25 @@ impl Comparison {
     }
 }
 
-/// With a comparison, only the findings that the change brings are left. `project` says which applications are asked for.
+/// No name of Git's ends in a slash, so such a one is a folder.
+fn open(now: &Workspace, name: &str) -> Result<Revision, String> {
+    let Project { repository, arguments, .. } = &now.project;
+    if !name.ends_with(std::path::is_separator) {
+        if !repository.is_git {
+            return Err("the paths are not in a Git repository. To name a folder, end it with `/`".to_owned());
+        }
+        return Revision::open(&repository.root, name);
+    }
+    match &arguments[..] {
+        [only] if let Ok(folder) = now.files.reach_folder(only) => {
+            Revision::of_folder(&folder, &repository.cwd.join(name))
+        }
+        _ => Err("a folder can stand only for the one folder that is checked".to_owned()),
+    }
+}
+
+/// With a comparison, only the findings that the change brings are left.
+/// `project` says which applications are asked for.
 pub fn analyze(
     analyzer: &Analyzer<'_>,
     now: (&Workspace, &Fleet),

@@ -2,12 +2,13 @@
 
 use crate::api::{self, Definitions, Doubt, FieldError, Method, Objection, Part, Request, Response};
 use crate::argo::fields::{self, Meant};
-
 use crate::fact::Unknown;
 use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
 use crate::fleet::Grouping;
 use crate::health::customizations::Customizations;
+use crate::manifest::Kind;
 use crate::target::{Target, Task};
+use crate::yaml::dotted;
 
 pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
     let request = Request::new(task.resource, &target.application.sync_options);
@@ -55,6 +56,9 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
                 status.unknowns.push(Unknown::Values);
                 continue;
             }
+            _ if may_pass_as_update(target, task, request.method, &objection) => {
+                Some(Unknown::Validation(task.resource.group_kind.clone()))
+            }
             Some(Doubt::KubeVersion) => Some(Unknown::KubeVersion),
             Some(Doubt::Schema) => Some(Unknown::Schema(task.resource.group_kind.clone())),
             None if matches!(objection.error, FieldError::TooLarge { part: Part::LastApplied, .. }) => {
@@ -72,6 +76,30 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
             Response::Deprecated => Symptom::Unseen,
         };
         status.add(Fault::new(task, Cause::Objection(objection), symptom).unless(doubt));
+    }
+}
+
+/// The server validates what a patch leaves of the live object, which is not always the manifest.
+fn may_pass_as_update(target: &Target<'_>, task: &Task<'_>, method: Method, objection: &Objection<'_>) -> bool {
+    let Some(old) = target.counterpart(task).filter(|old| !old.is_gone() && !task.annotations.is_hook) else {
+        return false;
+    };
+    let is_under = |prefix: &str| dotted(&objection.path(task.resource)).starts_with(prefix);
+    match (&objection.error, method) {
+        // An update ignores a Namespace's own finalizers.
+        _ if task.resource.kind == Kind::Namespace && is_under("spec") => true,
+        (_, Method::Replace) => false,
+        // What `stringData` has put into `data` stays.
+        (FieldError::Required { .. }, _) if task.resource.kind == Kind::Secret => {
+            old.resource.at("stringData").exists()
+        }
+        // It removes only what it set itself, and a map that this leaves empty goes too.
+        (FieldError::Required { .. }, Method::ServerSideApply) => {
+            !old.live.is_some_and(|live| live.was_server_side) || objection.field.entries().is_empty()
+        }
+        // A strategic merge folds the items of a list that have one key.
+        (FieldError::Duplicate { .. }, Method::ClientSideApply) => !task.is_custom,
+        (_, method) => method == Method::ClientSideApply && is_under("metadata.ownerReferences"),
     }
 }
 

@@ -121,7 +121,7 @@ impl Files {
 
     fn revision_with(&self, path: &Path) -> Option<&Revision> {
         let is_tracked = || !self.untracked.iter().any(|untracked| path.starts_with(untracked));
-        self.revision.as_deref().filter(|_| path.starts_with(&self.repository.root) && is_tracked())
+        self.revision.as_deref().filter(|revision| revision.covers(path) && is_tracked())
     }
 
     /// Where a path really leads, and what is there.

@@ -1,4 +1,4 @@
-//! The files of a Git revision, read from its objects. Nothing is checked out.
+//! The files of a Git revision, read from its objects, or of a folder that stands for one. Nothing is checked out.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -11,13 +11,19 @@ use super::disk::{self, FileType, read_limited};
 use super::paths::{parent, relative};
 use super::temporary::command_line;
 use super::{git, lock};
+use crate::limits;
 
 /// Linux follows as many.
 const MAX_LINKS: usize = 40;
 
 struct Entry {
     kind: FileType,
-    object: String,
+    content: Content,
+}
+
+enum Content {
+    Object(String),
+    OnDisk(PathBuf),
 }
 
 /// One `git cat-file --batch` serves all the files.
@@ -95,7 +101,7 @@ fn parse_entry(line: &str) -> Option<(&str, Entry)> {
         _ => FileType::File,
     };
     let is_plain = path.split('/').all(|name| !matches!(name, "" | "." | ".." | ".git"));
-    is_plain.then(|| (path, Entry { kind, object: object.to_owned() }))
+    is_plain.then(|| (path, Entry { kind, content: Content::Object(object.to_owned()) }))
 }
 
 impl Revision {
@@ -103,19 +109,42 @@ impl Revision {
         let commit = commit_named(root, name)?;
         let listed = git::run(root, &["ls-tree", "-r", "-t", "-z", "--full-tree", &commit])
             .map_err(|_| not_fetched("its folders"))?;
-        let mut revision = Self {
-            root: root.to_owned(),
-            entries: FxHashMap::default(),
-            children: FxHashMap::default(),
-            objects: Mutex::default(),
-            lacking: OnceLock::new(),
-        };
+        let mut revision = Self::empty(root);
         for (path, entry) in listed.split_terminator('\0').filter_map(parse_entry) {
-            let path = root.join(path);
-            revision.children.entry(parent(&path).to_owned()).or_default().push((path.clone(), entry.kind));
-            revision.entries.insert(path, entry);
+            revision.add(root.join(path), entry);
         }
         Ok(revision)
+    }
+
+    /// `earlier` holds what the folder `root` held before.
+    pub fn of_folder(root: &Path, earlier: &Path) -> Result<Self, String> {
+        let (mut revision, mut folders) = (Self::empty(root), vec![(root.to_owned(), earlier.to_owned())]);
+        while let Some((folder, on_disk)) = folders.pop() {
+            for (real, kind) in disk::list(&on_disk).map_err(|error| disk::io_message(&error))? {
+                let Some(name) = real.file_name().filter(|name| *name != ".git") else { continue };
+                let path = folder.join(name);
+                folders.extend((kind == FileType::Folder).then(|| (path.clone(), real.clone())));
+                revision.add(path, Entry { kind, content: Content::OnDisk(real) });
+            }
+            if revision.entries.len() > limits::WALKED_ENTRIES {
+                return Err(format!("it is past the limit of {} files and folders", limits::WALKED_ENTRIES));
+            }
+        }
+        Ok(revision)
+    }
+
+    fn empty(root: &Path) -> Self {
+        let (entries, children, objects, lacking) = Default::default();
+        Self { root: root.to_owned(), entries, children, objects, lacking }
+    }
+
+    fn add(&mut self, path: PathBuf, entry: Entry) {
+        self.children.entry(parent(&path).to_owned()).or_default().push((path.clone(), entry.kind));
+        self.entries.insert(path, entry);
+    }
+
+    pub(super) fn covers(&self, path: &Path) -> bool {
+        path.starts_with(&self.root)
     }
 
     /// Says why, if a file that was asked for could not be given.
@@ -124,9 +153,16 @@ impl Revision {
     }
 
     fn content(&self, path: &Path, entry: &Entry) -> io::Result<Vec<u8>> {
+        let object = match &entry.content {
+            Content::Object(object) => object,
+            Content::OnDisk(link) if entry.kind == FileType::Link => {
+                return Ok(link.read_link()?.into_os_string().into_encoded_bytes());
+            }
+            Content::OnDisk(file) => return disk::read_regular(file),
+        };
         let mut idle = lock(&self.objects);
         let mut objects = idle.take().map_or_else(|| Objects::start(&self.root), Ok)?;
-        let Some(bytes) = objects.read(&entry.object)? else {
+        let Some(bytes) = objects.read(object)? else {
             self.lacking.get_or_init(|| path.to_owned());
             return Err(io::Error::other("the clone lacks it"));
         };

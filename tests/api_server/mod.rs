@@ -84,6 +84,10 @@ fn pod_of(workload: &Value) -> Option<Value> {
     for part in ["labels", "annotations"] {
         pod["metadata"][part] = spec["template"]["metadata"][part].clone();
     }
+    // The admission plugin that names the account is off, since no controller makes accounts.
+    if let Some(spec) = pod["spec"].as_object_mut().filter(|spec| !spec.contains_key("serviceAccount")) {
+        spec.entry("serviceAccountName").or_insert("default".into());
+    }
     let mut volumes = pod["spec"]["volumes"].as_array().cloned().unwrap_or_default();
     for claim in spec["volumeClaimTemplates"].as_array().into_iter().flatten() {
         volumes.retain(|volume| volume["name"] != claim["metadata"]["name"]);

@@ -186,15 +186,20 @@ impl Server {
         };
         let stored = apply("", pairs.iter().map(|(before, _)| *before).collect());
         assert_eq!(stored.code, 0, "{}", stored.stderr);
-        let tried = apply("--dry-run=server", pairs.iter().map(|(_, after)| *after).collect());
-        let answer = |(_, after): &(&Value, &Value)| {
-            let name = text(&after["metadata"]["name"]);
-            if tried.stdout.contains(&format!("/{name}\n")) {
-                return Answer::Accepted;
+        // kubectl gives up at some errors, and names no object in others, so the rest is sent again.
+        let mut answers = vec![None; pairs.len()];
+        while let Some(first) = answers.iter().position(Option::is_none) {
+            let open: Vec<usize> = (first..pairs.len()).filter(|at| answers[*at].is_none()).take(100).collect();
+            let tried = apply("--dry-run=server", open.iter().map(|at| pairs[*at].1).collect());
+            for at in open {
+                let name = text(&pairs[at].1["metadata"]["name"]);
+                let about_it = tried.stderr.lines().rfind(|line| line.contains(&format!("\"{name}\"")));
+                let refusal = about_it.or((at == first).then(|| tried.stderr.lines().next().unwrap_or_default()));
+                let is_taken = tried.stdout.contains(&format!("/{name}\n"));
+                answers[at] =
+                    if is_taken { Some(Answer::Accepted) } else { refusal.map(|why| Answer::Refused(why.into())) };
             }
-            let about_it = tried.stderr.lines().rfind(|line| line.contains(&format!("\"{name}\"")));
-            Answer::Refused(about_it.unwrap_or("(kubectl does not name the object)").to_owned())
-        };
-        pairs.iter().map(answer).collect()
+        }
+        answers.into_iter().flatten().collect()
     }
 }

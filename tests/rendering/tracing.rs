@@ -135,7 +135,7 @@ fn templated_names_still_tell_documents_apart() {
         |name: &str| claim(-1).replace("name: data", &format!("name: {name}")).replace("\"-1\"", "{{ -1 | quote }}");
     let template = format!("{}---\n{}", document("{{ .Release.Name }}-cache"), document("{{ \"da\" }}ta"));
     let outcome = charted("", &template).check(&[LATE_CLASS, "--min-severity=error"]);
-    assert_eq!(outcome.places(), ["shop/templates/main.yaml:15"]);
+    assert_eq!(outcome.places(), ["shop/templates/main.yaml:17"]);
 }
 
 #[test]

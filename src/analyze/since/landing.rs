@@ -90,7 +90,7 @@ impl<'a, 't> Landing<'a, 't> {
         let successor = new.next().filter(|_| new.next().is_none()).map(|task| task.resource);
         let renamed = successor
             .filter(|own| own.name != name.name)
-            .map(|own| (self.tracer.trace(&own.location()), "is not this one"));
+            .map(|own| (self.tracer.trace(&own.location()), "goes, and this one is new"));
         let only = if let [hunk] = self.hunks { Some(hunk) } else { None };
         let hunk = only.or(named).filter(|hunk| !hunk.added.file.text.contains("kind: Secret"));
         let owner = target

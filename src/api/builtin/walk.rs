@@ -64,7 +64,9 @@ fn is_int32(node: Node<'_>) -> bool {
 
 fn content<'a>(review: &mut Review<'a>, node: Node<'a>, wanted: &ApiType, place: Place<'_>) -> bool {
     let reason = match wanted {
-        ApiType::Quantity if Quantity::of(node).is_none() => "must be an amount such as `500m`, `2` or `512Mi`",
+        ApiType::Quantity if node.exists() && Quantity::of(node).is_none() => {
+            "must be an amount such as `500m`, `2` or `512Mi`"
+        }
         ApiType::Base64 if !base64::is_valid(&node.text()) => "must be base64, with its padding",
         ApiType::Time if time::timestamp(&node.text()).is_none() => "must be a time such as `2026-01-31T12:00:00Z`",
         _ => {

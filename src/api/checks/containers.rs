@@ -26,7 +26,6 @@ pub(super) const CHECKS: Table = &[
             Field("image", image),
             Is("imagePullPolicy", OneOf(&["Always", "IfNotPresent", "Never"])),
             Is("terminationMessagePolicy", OneOf(&["File", "FallbackToLogsOnError"])),
-            IsEvenEmpty("restartPolicy", OneOf(&["Always", "OnFailure", "Never"])),
             Unique("ports", "name"),
             Unique("volumeMounts", "mountPath"),
             Unique("volumeDevices", "name"),

@@ -7,6 +7,7 @@ use super::check::Rule::*;
 use super::check::{DNS_LABEL, DNS_SUBDOMAIN, IP, QUALIFIED_NAME, Table, v1};
 use super::containers::USER_ID;
 use super::metadata::labels_and_annotations;
+use crate::api::objection::{Doubt, FieldError, Response};
 use crate::api::review::{Review, Seen, is_set};
 use crate::api::values::names::{self, Reason, unless};
 use crate::api::values::quantity::Quantity;
@@ -150,8 +151,8 @@ fn distinct_constraints<'a>(review: &mut Review<'a>, constraints: Node<'a>) {
 fn init_containers<'a>(review: &mut Review<'a>, list: Node<'a>) {
     for container in list.items() {
         let policy = container.get("restartPolicy");
-        if policy.is("Never") || policy.is("OnFailure") {
-            review.invalid_before(v1(35), policy, "must be `Always` on an init container");
+        if !policy.is("Always") {
+            restart_policy(review, policy, "must be `Always` on an init container");
         }
         for field in container.get_each(["livenessProbe", "readinessProbe", "startupProbe", "lifecycle"]) {
             if field.exists() && !policy.is("Always") {
@@ -160,6 +161,19 @@ fn init_containers<'a>(review: &mut Review<'a>, list: Node<'a>) {
         }
         host_ports(review, container.get("ports"), &mut Seen::default());
     }
+}
+
+/// For a container that is no sidecar. Kubernetes 1.34 alone drops its policy unseen, and later ones take it.
+fn restart_policy<'a>(review: &mut Review<'a>, policy: Node<'a>, reason: &str) {
+    let version = review.request.kube_version;
+    if !policy.exists() || version == Some(v1(34)) {
+        return;
+    }
+    if ["Always", "OnFailure", "Never"].iter().any(|known| policy.is(known)) {
+        return review.invalid_before(v1(35), policy, reason);
+    }
+    let error = FieldError::Invalid("must be `Always`, `OnFailure` or `Never`".into());
+    review.add(policy, error, Response::RefusedOnApply, version.is_none().then_some(Doubt::KubeVersion));
 }
 
 fn host_ports<'a>(review: &mut Review<'a>, ports: Node<'a>, seen: &mut Seen) {
@@ -186,9 +200,7 @@ fn containers<'a>(review: &mut Review<'a>, spec: Node<'a>) {
     for container in list.items() {
         let [own_ports, policy] = container.get_each(["ports", "restartPolicy"]);
         host_ports(review, own_ports, &mut ports);
-        if is_set(policy) {
-            review.invalid_before(v1(35), policy, "may be set only on an init container");
-        }
+        restart_policy(review, policy, "may be set only on an init container");
         for port in own_ports.items().filter(|_| host_network.is_true()) {
             let [host, own] = port.get_each(["hostPort", "containerPort"]);
             if host.int() > Some(0) && host.int() != own.int() {

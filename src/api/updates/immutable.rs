@@ -3,14 +3,18 @@
 //! Mirrors the `Validate...Update` functions under `pkg/apis` of Kubernetes 1.34.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::difference::{Difference, as_stored};
-use crate::api::request::Method;
+use crate::api::builtin;
+use crate::api::objection::FieldError;
+use crate::api::request::{Method, Request};
+use crate::api::review::Review;
 use crate::api::values::base64;
 use crate::api::values::quantity::Quantity;
 use crate::manifest::{Kind, Resource};
-use crate::yaml::Node;
+use crate::yaml::{Node, Segment};
 
 /// By `group/Kind`, those that need no more than a comparison.
 const FIXED: &[(&str, &[&str])] = &[
@@ -94,7 +98,7 @@ pub enum Reason {
 }
 
 pub fn immutable_fields(update: Update<'_>) -> Vec<Immutable<'_>> {
-    let mut check = Check { update, found: Vec::new() };
+    let mut check = Check { update, found: Vec::new(), unknown: Default::default() };
     let rows = FIXED.iter().filter(|(kind, _)| *kind == update.new.group_kind);
     rows.flat_map(|(_, fields)| *fields).for_each(|field| check.fixed(field, Reason::Changed, |_| true));
     match update.new.kind {
@@ -114,6 +118,15 @@ pub fn immutable_fields(update: Update<'_>) -> Vec<Immutable<'_>> {
 struct Check<'a> {
     update: Update<'a>,
     found: Vec<Immutable<'a>>,
+    /// The paths of the unknown fields of the old manifest and of the new.
+    unknown: [OnceCell<Vec<Vec<Segment>>>; 2],
+}
+
+fn unknown_fields(resource: &Resource) -> Vec<Vec<Segment>> {
+    let mut review = Review::new(resource, Request::default());
+    builtin::check(&mut review, builtin::type_of(resource));
+    let unknown = review.objections.iter().filter(|objection| matches!(objection.error, FieldError::UnknownField(_)));
+    unknown.map(|objection| objection.path(resource)).collect()
 }
 
 impl<'a> Check<'a> {
@@ -135,8 +148,19 @@ impl<'a> Check<'a> {
         let is_atomic = matches!(field, "spec.selector" | "spec.volumeClaimTemplates") && self.at(field)[1].exists();
         let takes_effect = |one: &Difference<'a>| one.new.exists() || is_atomic || !self.keeps_removed();
         let differences = as_stored(self.update.old.root(), self.update.new.root(), field);
-        let first = differences.into_iter().find(|difference| takes_effect(difference) && counts(difference));
+        let first = differences.into_iter().find(|one| takes_effect(one) && counts(one) && !self.is_dropped(one));
         self.found.extend(first.map(|difference| Immutable { field, reason, difference }));
+    }
+
+    /// A field that the kind does not have was never stored, so adding or removing it changes nothing.
+    fn is_dropped(&self, difference: &Difference<'a>) -> bool {
+        let sides = [(self.update.old, difference.old), (self.update.new, difference.new)];
+        let is_unknown = |((resource, value), unknown): ((&Resource, Node<'_>), &OnceCell<Vec<Vec<Segment>>>)| {
+            let path = resource.root().path_to(value);
+            unknown.get_or_init(|| unknown_fields(resource)).iter().any(|field| path.starts_with(field))
+        };
+        let mut stated = sides.into_iter().zip(&self.unknown).filter(|((_, value), _)| value.exists()).peekable();
+        stated.peek().is_some() && stated.all(is_unknown)
     }
 
     /// For a field that the cluster fills in. `is_kept` tells whether it survives being taken out of the manifest.

@@ -42,7 +42,7 @@ pub fn render(analysis: &Analysis, in_full: bool, style: Style) -> String {
     let revision = analysis.since.as_deref().unwrap_or_default();
     report += &extent(analysis, style);
     report += &style.block("", 0, &format!("What {revision} holds is taken to be live."));
-    report + &style.bold(&format!("Plan: {}", totals(analysis))) + "\n"
+    report + &style.bold("Plan: ") + &totals(analysis) + "\n"
 }
 
 fn application<'a>(

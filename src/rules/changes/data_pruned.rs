@@ -127,8 +127,9 @@ fn deletion(target: &Target<'_>, old: &Task<'_>, is_forced: bool) -> Option<(Sev
                 |by| format!("{by} deletes the Application {name}, and"),
             );
             let moved = successor.map(|other| format!(", though {other} is to have it")).unwrap_or_default();
-            let help = "To keep it, first merge and sync `preserveResourcesOnDeletion: true` on the set, the Application \
-                without its finalizer, or `Delete=false` on the object and its Namespace. `Prune=false` does not help.";
+            let help = "To keep it, first merge and sync `preserveResourcesOnDeletion: true` on the set, the \
+                Application without its finalizer, or `Delete=false` on the object and its Namespace. `Prune=false` \
+                does not help.";
             (
                 Severity::error_if(removal.is_automatic),
                 format!("{by} its finalizer deletes the object{moved}."),

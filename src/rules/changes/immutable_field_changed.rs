@@ -112,7 +112,8 @@ fn safe_way(kind: Kind, field: &str, reason: &Reason) -> String {
         (Kind::ConfigMap | Kind::Secret, Reason::Marked) => "Give it a new name, and refer to that.".to_owned(),
         _ if field == "spec.selector" => {
             format!(
-                "Keep the selector, and put new labels on the pods alone. Or, at the cost of downtime, {recreate} for one sync."
+                "Keep the selector, and put new labels on the pods alone. Or, at the cost of downtime, \
+                 {recreate} for one sync."
             )
         }
         (Kind::CustomResourceDefinition, _) => "Undo the change. Deleting a CRD deletes all its objects.".to_owned(),
