@@ -61,9 +61,10 @@ fn a_secrets_values_are_in_no_report() {
              stringData:\n  password: {value}\n"
         )
     };
+    let invalid = "  pin: 24680\ndata:\n  name: hunter5!\n";
     let merge = Merge::of(
         &[("shop/secrets.yaml", &(secret("kept", "hunter1") + &secret("gone", "hunter2")))],
-        &[("shop/secrets.yaml", &(secret("kept", "hunter3") + &secret("new", "hunter4")))],
+        &[("shop/secrets.yaml", &(secret("kept", "hunter3") + &secret("new", "hunter4") + invalid))],
     );
     assert!(merge.run(&["plan", "--full"]).says("(hidden, and changed)"));
     assert!(merge.run(&["check"]).says("immutable-field-changed"));
@@ -72,7 +73,7 @@ fn a_secrets_values_are_in_no_report() {
     let others = plans.into_iter().chain([vec!["plan"]]);
     for arguments in checks.map(|format| vec!["check", "--format", format]).into_iter().chain(others) {
         let outcome = merge.run(&arguments);
-        assert!(outcome.code == 1 && !outcome.says("hunter"), "{arguments:?}: {outcome:?}");
+        assert!(outcome.code == 1 && !outcome.says("hunter") && !outcome.says("24680"), "{arguments:?}: {outcome:?}");
     }
 }
 
@@ -133,6 +134,16 @@ fn the_comment_on_a_large_change_fits() {
     let comment = merge.run(&["check", "--format=markdown"]).stdout;
     assert!(comment.len() < 65_000 && comment.contains("600 to update") && comment.contains("more left out"));
     assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
+}
+
+#[test]
+fn what_the_live_object_may_make_up_for_is_no_error() {
+    let service =
+        |ports: &str| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: dns}}\nspec: {{ports: [{ports}]}}");
+    let (before, after) = (service("{name: dns, port: 53}"), service("{name: dns, port: 53}, {name: dns, port: 53}"));
+    let merge = Merge::of(&[("shop/dns.yaml", &before)], &[("shop/dns.yaml", &after)]);
+    assert_eq!(merge.run(&["check", "--format=json"]).summary(), ["warning invalid-field Service/dns"; 2]);
+    assert_eq!(merge.after.check(&[]).summary(), ["error invalid-field Service/dns"; 2]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use miette::{
     SourceSpan, SpanContents,
 };
 
-use super::Style;
+use super::{Style, secrets};
 use crate::manifest::Label;
 use crate::text;
 
@@ -68,7 +68,7 @@ impl Excerpt {
     fn new(labels: &[&Label]) -> Option<Self> {
         let (first, last) = (&labels.first()?.location, &labels.last()?.location);
         let file = &first.file;
-        let first_line = first.start().line.saturating_sub(1).max(1);
+        let first_line = first.start().line.saturating_sub(usize::from(!secrets::is_on_secret(labels[0]))).max(1);
         let mut excerpt = Self { text: String::new(), first_line, labels: Vec::new() };
         for line in first_line..=last.start().line {
             let range = file.line_range(line);
@@ -102,7 +102,9 @@ pub fn draw(labels: &[&Label], style: Style) -> String {
     let mut groups: Vec<Vec<&Label>> = Vec::new();
     for label in labels {
         let is_near = |other: &&Label| {
-            other.location.file.path == label.location.file.path
+            !secrets::is_on_secret(other)
+                && !secrets::is_on_secret(label)
+                && other.location.file.path == label.location.file.path
                 && other.location.start().line.abs_diff(label.location.start().line) <= NEAR
         };
         match groups.iter_mut().find(|group| group.iter().any(is_near)) {
@@ -120,6 +122,11 @@ pub fn draw(labels: &[&Label], style: Style) -> String {
         let lead = group[0].location.clone();
         if lead.file.is_withheld() {
             drawn += &format!("   ╶─[{}] (outside the repository)\n", style.bold(&lead.to_string()));
+            continue;
+        }
+        if secrets::hides_line(group[0]) {
+            let message = text::one_line(&text::shortened(&group[0].message, 200)).into_owned();
+            drawn += &format!("   ╶─[{}] {message} (a Secret is not quoted)\n", style.bold(&lead.to_string()));
             continue;
         }
         group.sort_by_key(|label| &label.location);

@@ -15,6 +15,7 @@ mod markup;
 mod merge;
 pub mod plan;
 mod sarif;
+mod secrets;
 mod short;
 mod style;
 mod summary;

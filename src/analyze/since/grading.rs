@@ -32,8 +32,9 @@ pub(in crate::analyze) fn join(first: &mut Vec<Finding>, update: Vec<Finding>, i
             finding.detail += &format!(" This merge will {outcome}, even with what {revision} left in the cluster.");
         } else {
             finding.severity = Severity::Warning;
+            let will = if same.is_some() { "may" } else { "will" };
             finding.detail += &format!(
-                " This merge will pass, thanks to what {revision} left in the cluster; \
+                " This merge {will} pass, thanks to what {revision} left in the cluster; \
                  a rebuild from nothing would {outcome}."
             );
         }

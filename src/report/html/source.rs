@@ -6,6 +6,7 @@
 use super::{plain, prose};
 use crate::finding::Finding;
 use crate::manifest::Label;
+use crate::report::secrets;
 use crate::span::{Location, SourceFile};
 
 const MAX_LABELS: usize = 6;
@@ -60,7 +61,10 @@ fn excerpt(label: &Label) -> String {
         if label.resource.is_some() && !label.message.is_empty() { ": " } else { "" },
         prose(&label.message),
         keys.collect::<String>(),
-        row(line, marked_line(location)),
+        row(
+            line,
+            if secrets::hides_line(label) { "(a Secret is not quoted)".to_owned() } else { marked_line(location) }
+        ),
         plain(&location.file.path),
         if location.approximate { " (approximate)" } else { "" },
     )

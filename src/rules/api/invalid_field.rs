@@ -4,7 +4,7 @@ use super::field;
 use crate::api::{Expected, FieldError, Objection, Response};
 use crate::catalog::Severity;
 use crate::finding::{Change, Edit, Fix};
-use crate::manifest::Resource;
+use crate::manifest::{Kind, Resource};
 use crate::rules::builder::FindingBuilder;
 use crate::text;
 use crate::yaml::Node;
@@ -32,7 +32,7 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
     let builder = match &objection.error {
         FieldError::WrongType(expected) => {
             let label = format!("{}, not {}", objection.field.type_name(), expected.name());
-            with_retyping(finding(format!("{name} must be {}", expected.name()), label), objection, *expected)
+            with_retyping(finding(format!("{name} must be {}", expected.name()), label), resource, objection, *expected)
         }
         FieldError::Invalid(reason) => {
             finding(format!("{name} {reason}"), path).help(format!("Change it: it {reason}."))
@@ -82,12 +82,18 @@ pub fn explain(resource: &Resource, objection: &Objection<'_>) -> Option<Finding
 }
 
 /// Offers the value as it was evidently meant.
-fn with_retyping(builder: FindingBuilder, objection: &Objection<'_>, expected: Expected) -> FindingBuilder {
+fn with_retyping(
+    builder: FindingBuilder,
+    resource: &Resource,
+    objection: &Objection<'_>,
+    expected: Expected,
+) -> FindingBuilder {
     let (node, location) = (objection.field, objection.field.location());
     let number = node.str().and_then(|text| text.parse::<i32>().ok());
     let (help, change) = match (expected, number) {
         (Expected::Text, _) if node.exists() && node.scalar().is_some() && !node.is_alias() => {
-            (format!("Quote it: `\"{}\"`.", location.text()), Change::SetText(location.text().to_owned()))
+            let quoted = if resource.kind == Kind::Secret { "…" } else { location.text() };
+            (format!("Quote it: `\"{quoted}\"`."), Change::SetText(location.text().to_owned()))
         }
         (Expected::Int32 | Expected::Integer | Expected::Number, Some(number)) => {
             (format!("Remove the quotes: `{number}`."), Change::SetNumber(number.into()))

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use super::builder::FindingBuilder;
 use super::reporter::Reporter;
 use crate::api::{FieldError, Objection, Response};
+use crate::catalog::Severity;
 use crate::fact::Unknown;
 use crate::fault::Cause;
 use crate::finding::Effect;
@@ -38,6 +39,9 @@ pub fn explain_all(out: &mut Reporter<'_>) {
                 if bare.is_some_and(|bare| std::ptr::eq(bare, objection)) { builder.subject("") } else { builder };
             let builder = match faults[met[0].0].doubt {
                 Some(Unknown::SyncOptions) => object_too_large::with_unknown_options(builder),
+                Some(Unknown::Validation(_)) => builder
+                    .at_most(Severity::Warning)
+                    .because("An update is merged with the live object first, which may make up for it."),
                 _ => builder,
             };
             out.rule = rule;
