@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench check -- FOLDER` takes a folder with one rendered application in each file.
 //! `cargo bench --bench check -- APPLICATIONS WORKLOADS` generates that many, with so many workloads each.
+//! `KUBECONFORM_SCHEMAS` names a folder of JSON schemas for kubeconform. Without it, that checks nothing.
 
 use std::error::Error;
 use std::fs;
@@ -28,6 +29,7 @@ fn workload(wave: usize) -> String {
     format!(
         "---\napiVersion: v1\nkind: ConfigMap\n{metadata}\ndata:\n  MODE: plain
 ---\napiVersion: v1\nkind: PersistentVolumeClaim\n{metadata}\nspec:\n  accessModes: [ReadWriteOnce]
+  resources:\n    requests:\n      storage: 1Gi
 ---\napiVersion: v1\nkind: Service\n{metadata}\nspec:\n  selector:\n    app: web-{wave}\n  ports:\n    - port: 8080
 ---\napiVersion: apps/v1\nkind: Deployment\n{metadata}
 spec:
@@ -135,11 +137,13 @@ fn main() -> Fallible<()> {
     fs::write(&policy, POLICY)?;
     fs::write(&small, workload(0))?;
     let files = manifests_in(&folder)?;
-    let [folder, policy, small, no_schemas] = [&*folder, &policy, &small, scratch.path()].map(Path::to_string_lossy);
+    let given_schemas = std::env::var_os("KUBECONFORM_SCHEMAS").map(PathBuf::from);
+    let schemas = given_schemas.as_deref().unwrap_or(scratch.path()).join("{{ .ResourceKind }}{{ .KindSuffix }}.json");
+    let [folder, policy, small, schemas] = [&*folder, &policy, &small, &schemas].map(Path::to_string_lossy);
     let [one_thread, two_threads] = ["--jobs=1", "--jobs=2"].map(|jobs| ["check", "--app-per=file", jobs, &folder]);
     let (one_file, lint) = (["check", &small], ["lint", &folder]);
     let test = ["test", "--policy", &policy, &folder];
-    let conform = ["-schema-location", &no_schemas, "-ignore-missing-schemas", &folder];
+    let conform = ["-schema-location", &schemas, "-ignore-missing-schemas", &folder];
     let own: [(&str, Work<'_>); 6] = [
         ("yardstick: serde_yaml into Value", Box::new(|| files.iter().try_for_each(|file| yardstick(file)))),
         ("floor: read and count lines", Box::new(|| files.iter().try_for_each(|file| floor(file)))),
@@ -152,7 +156,7 @@ fn main() -> Fallible<()> {
     let peers = [
         ("kube-linter", program("kube-linter", &lint)),
         ("conftest, one rule", program("conftest", &test)),
-        ("kubeconform, no schemas", program("kubeconform", &conform)),
+        (if given_schemas.is_some() { "kubeconform" } else { "kubeconform, no schemas" }, program("kubeconform", &conform)),
     ];
     let contenders: Vec<_> = own.into_iter().chain(peers).collect();
     let times = time(&contenders);

@@ -112,3 +112,20 @@ fn a_root_chart_without_its_values_raises_no_error() {
     sandbox.write("root/values.yaml", "environment: prod");
     assert_eq!(sandbox.check(&[OWN]).summary(), ["error render-fails Application/shop"]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_root_chart_that_hands_on_values_which_it_lacks_raises_no_error() {
+    let chart = |name: &str| format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n");
+    let sandbox = repository(&[
+        ("root/Chart.yaml", &chart("root")),
+        ("root/templates/shop.yaml", &application("shop", "path: shop, helm: {valuesObject: {{ toJson .Values }} }")),
+        ("shop/Chart.yaml", &chart("shop")),
+        ("shop/templates/notes.yaml", &config_map("{{ .Values.region.name }}")),
+    ]);
+    let outcome = sandbox.check(&[]);
+    assert_eq!(outcome.summary(), ["warning render-fails Application/shop"]);
+    assert!(outcome.says("without the values that it hands on"), "{outcome:?}");
+    sandbox.write("root/values.yaml", "zone: {name: north}");
+    assert_eq!(sandbox.check(&[]).summary(), ["error render-fails Application/shop"]);
+}

@@ -161,7 +161,7 @@ fn add_children(
         }
         if let Some(value) = &root.lacking_value {
             let chart = &root.loaded.application.name;
-            application.assumptions.push(format!("{chart} was rendered without the value `{value}`"));
+            application.assumptions.push(format!("{chart} was rendered without {value}"));
             application.root_lacks_values = true;
         }
     }

@@ -11,7 +11,7 @@ use crate::render::values;
 /// An action with one of these copes with a value that is missing, or fails by itself.
 const GUARDS: [&str; 9] = ["if", "with", "range", "default", "required", "toYaml", "toJson", "ternary", ":="];
 
-/// The first that is missing or empty, as `a.b`. `given` is the values file of an environment.
+/// The first that is missing or empty, as "the value `a.b`". `given` is the values file of an environment.
 pub(super) fn lacking(scope: &Scope<'_>, chart: &Path, given: Option<&Path>) -> Option<String> {
     let files = scope.files;
     let mut all = Value::Null;
@@ -32,7 +32,11 @@ pub(super) fn lacking(scope: &Scope<'_>, chart: &Path, given: Option<&Path>) -> 
             value.is_null() || value == ""
         };
         let mut printed = actions().filter(|action| !is_guarded(action)).flat_map(paths);
-        printed.by_ref().filter(|path| is_blank(path)).take(20).find(|path| !is_tested(path)).map(str::to_owned)
+        let blank = printed.by_ref().filter(|path| is_blank(path)).take(20).find(|path| !is_tested(path));
+        let hands_all_on = || actions().any(|action| action.split([' ', '(', ')', '$']).any(|word| word == ".Values"));
+        let has_none = all.as_object().is_none_or(serde_json::Map::is_empty);
+        (blank.map(|path| format!("the value `{path}`")))
+            .or_else(|| (has_none && hands_all_on()).then(|| "the values that it hands on".to_owned()))
     })
 }
 

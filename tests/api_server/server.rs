@@ -165,15 +165,24 @@ impl Server {
         std::thread::sleep(Duration::from_secs(5));
     }
 
-    /// Sends what kubectl sends for an object that is not there yet, as a dry run.
+    /// Sends what kubectl sends for an object that is not there yet, and leaves nothing behind.
     pub fn create(&self, object: &Value, method: Method) -> Answer {
-        if method == Method::ServerSide {
-            let path = format!("{}?dryRun=All&fieldManager=test&force=true", address(object));
-            return self.request("PATCH", &path, "apply-patch+yaml", object);
+        // A dry run does not hold node ports to their range.
+        let is_real = object["kind"] == "Service";
+        let query = if is_real { "fieldManager=test" } else { "fieldManager=test&dryRun=All" };
+        let answer = if method == Method::ServerSide {
+            self.request("PATCH", &format!("{}?{query}&force=true", address(object)), "apply-patch+yaml", object)
+        } else {
+            let mut object = object.clone();
+            without_nulls(&mut object);
+            self.request("POST", &format!("{}?{query}", collection(&object)), "json", &object)
+        };
+        if is_real && !matches!(answer, Answer::Refused(_)) {
+            let freed = json!({"metadata": {"finalizers": null}});
+            self.request("PATCH", &address(object), "merge-patch+json", &freed);
+            assert!(!matches!(self.request("DELETE", &address(object), "json", &json!({})), Answer::Refused(_)));
         }
-        let mut object = object.clone();
-        without_nulls(&mut object);
-        self.request("POST", &format!("{}?dryRun=All", collection(&object)), "json", &object)
+        answer
     }
 
     /// Stores the first of each pair, and tries the second as its update. kubectl works out the patches.
