@@ -156,7 +156,10 @@ fn main() -> Fallible<()> {
     let peers = [
         ("kube-linter", program("kube-linter", &lint)),
         ("conftest, one rule", program("conftest", &test)),
-        (if given_schemas.is_some() { "kubeconform" } else { "kubeconform, no schemas" }, program("kubeconform", &conform)),
+        (
+            if given_schemas.is_some() { "kubeconform" } else { "kubeconform, no schemas" },
+            program("kubeconform", &conform),
+        ),
     ];
     let contenders: Vec<_> = own.into_iter().chain(peers).collect();
     let times = time(&contenders);

@@ -123,9 +123,10 @@ fn a_root_chart_that_hands_on_values_which_it_lacks_raises_no_error() {
         ("shop/Chart.yaml", &chart("shop")),
         ("shop/templates/notes.yaml", &config_map("{{ .Values.region.name }}")),
     ]);
-    let outcome = sandbox.check(&[]);
-    assert_eq!(outcome.summary(), ["warning render-fails Application/shop"]);
+    let outcome = sandbox.check(&[OWN]);
+    assert!(!outcome.summary().iter().any(|one| one.starts_with("error")), "{outcome:?}");
+    assert_gap(&outcome, "shop", "none", "helm failed");
     assert!(outcome.says("without the values that it hands on"), "{outcome:?}");
     sandbox.write("root/values.yaml", "zone: {name: north}");
-    assert_eq!(sandbox.check(&[]).summary(), ["error render-fails Application/shop"]);
+    assert_eq!(sandbox.check(&[OWN]).summary(), ["error render-fails Application/shop"]);
 }

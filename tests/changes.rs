@@ -138,12 +138,20 @@ fn the_comment_on_a_large_change_fits() {
 
 #[test]
 fn what_the_live_object_may_make_up_for_is_no_error() {
-    let service =
-        |ports: &str| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: dns}}\nspec: {{ports: [{ports}]}}");
-    let (before, after) = (service("{name: dns, port: 53}"), service("{name: dns, port: 53}, {name: dns, port: 53}"));
-    let merge = Merge::of(&[("shop/dns.yaml", &before)], &[("shop/dns.yaml", &after)]);
-    assert_eq!(merge.run(&["check", "--format=json"]).summary(), ["warning invalid-field Service/dns"; 2]);
-    assert_eq!(merge.after.check(&[]).summary(), ["error invalid-field Service/dns"; 2]);
+    let object =
+        |kind: &str, spec: &str| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: dns}}\nspec: {spec}");
+    let (port, container) = ("{name: dns, port: 53}", "{name: dns, image: dns}");
+    for (kind, before, after) in [
+        ("Service", format!("{{ports: [{port}]}}"), format!("{{ports: [{port}, {port}]}}")),
+        ("Service", "{clusterIP: None}".to_owned(), "{selector: {app: dns}}".to_owned()),
+        ("Pod", format!("{{containers: [{container}]}}"), format!("{{containers: [{container}, {container}]}}")),
+    ] {
+        let merge =
+            Merge::of(&[("shop/dns.yaml", &object(kind, &before))], &[("shop/dns.yaml", &object(kind, &after))]);
+        let (update, first) = (merge.run(&["check", "--format=json"]).summary(), merge.after.check(&[]).summary());
+        assert!(!update.is_empty() && update.iter().all(|one| one.starts_with("warning")), "{after}: {update:?}");
+        assert!(first.iter().any(|one| one.starts_with("error invalid-field")), "{after}: {first:?}");
+    }
 }
 
 #[test]

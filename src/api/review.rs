@@ -33,6 +33,11 @@ impl<'a> Review<'a> {
         self.request.method == Method::ServerSideApply
     }
 
+    /// Client-side apply drops an entry that is null before the server sees its key.
+    pub fn is_sent(&self, value: Node<'_>) -> bool {
+        value.exists() || (value.is_written() && self.request.method != Method::ClientSideApply)
+    }
+
     pub fn is_full(&self) -> bool {
         self.objections.len() >= limits::OBJECTIONS
     }

@@ -8,7 +8,7 @@ use crate::fleet::Grouping;
 use crate::health::customizations::Customizations;
 use crate::manifest::Kind;
 use crate::target::{Target, Task};
-use crate::yaml::dotted;
+use crate::yaml::{Node, dotted};
 
 pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
     let request = Request::new(task.resource, &target.application.sync_options);
@@ -88,7 +88,21 @@ fn may_pass_as_update(target: &Target<'_>, task: &Task<'_>, method: Method, obje
     match (&objection.error, method) {
         // An update ignores a Namespace's own finalizers.
         _ if task.resource.kind == Kind::Namespace && is_under("spec") => true,
+        // A headless Service stays so, and needs no ports.
+        (FieldError::Required { name, .. }, _)
+            if task.resource.kind == Kind::Service && ["spec", "ports"].contains(&&**name) =>
+        {
+            old.resource.at("spec.clusterIP").is("None")
+        }
         (_, Method::Replace) => false,
+        // A list or map that it leaves empty goes, and is then not there for a rule to read.
+        (FieldError::BreaksRule { .. }, Method::ServerSideApply) => {
+            let is_empty = |value: Node<'_>| {
+                (value.is_list() && value.items().next().is_none())
+                    || (value.is_map() && value.pairs().next().is_none())
+            };
+            objection.field.pairs().any(|(_, value)| is_empty(value))
+        }
         // What `stringData` has put into `data` stays.
         (FieldError::Required { .. }, _) if task.resource.kind == Kind::Secret => {
             old.resource.at("stringData").exists()

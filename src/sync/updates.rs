@@ -3,6 +3,8 @@
 //! Mirrors `applyObject` in `gitops-engine/pkg/sync/sync_context.go` of Argo CD 3.6, and what kubectl 1.34 does under
 //! `--force`.
 
+use rustc_hash::FxHashSet;
+
 use super::objections;
 use crate::api::Method;
 use crate::api::updates::{Difference, Immutable, Reason, Update, broken_transitions, immutable_fields};
@@ -89,6 +91,9 @@ fn is_refused<'a>(target: &Target<'a>, task: &Task<'a>, old: &Task<'a>, immutabl
         _ if target.application.is_unrendered => Fact::likely(true, Unknown::Unread),
         // A manifest that only patches says nothing of the fields that it lacks.
         _ if !difference.new.exists() && objections::request(target, task).may_patch => Fact::Unknown(Unknown::Values),
+        _ if may_fold(target, task, difference) => {
+            Fact::likely(true, Unknown::Validation(task.resource.group_kind.clone()))
+        }
         Reason::WhileSuspended => Fact::likely(true, Unknown::KubeVersion),
         Reason::Grows if old.is_stuck() || claim.asks_for_no_class() => Fact::by_manifests(true),
         Reason::Grows => can_expand(target, claim).map(|can| !can),
@@ -100,6 +105,13 @@ fn is_refused<'a>(target: &Target<'a>, task: &Task<'a>, old: &Task<'a>, immutabl
         Reason::ChosenByCluster => Fact::Unknown(Unknown::LiveValue),
         _ => Fact::by_manifests(true),
     }
+}
+
+/// A strategic merge makes one item of those that have one name.
+fn may_fold(target: &Target<'_>, task: &Task<'_>, difference: &Difference<'_>) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut names = difference.new.items().filter_map(|item| item.get("name").str());
+    names.any(|name| !seen.insert(name)) && objections::request(target, task).method == Method::ClientSideApply
 }
 
 fn can_expand<'a>(target: &Target<'a>, claim: Pvc<'_>) -> Fact<'a, bool> {

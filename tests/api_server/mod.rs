@@ -192,6 +192,21 @@ fn the_valid_objects_get_no_finding() {
 }
 
 #[test]
+fn a_null_counts_only_where_it_reaches_the_server() {
+    let metadata = json!({"name": "one", "namespace": "plain"});
+    let resources = json!({"requests": {"cpu": "1"}, "limits": {"cpu": null}});
+    let spec = json!({"containers": [{"name": "main", "image": "main", "resources": resources}]});
+    for object in [
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"a b": null}}),
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}),
+    ] {
+        let sandbox = Sandbox::with(&[]);
+        write(&sandbox, [object.clone(), with_method(object, Method::ServerSide)].iter());
+        assert_eq!(Vec::from_iter(check(&sandbox, &[]).into_keys()), [1]);
+    }
+}
+
+#[test]
 #[ignore = "needs kube-apiserver 1.34, etcd, kubectl and openssl"]
 fn new_objects_are_refused_as_the_server_refuses_them() {
     let (server, sandbox, valid) = (started(), Sandbox::with(&[]), fixture("valid"));

@@ -159,10 +159,16 @@ fn check_field<'a>(review: &mut Review<'a>, check: &Check, field: &Field, node: 
             ApiType::Map(_) => node.each_entry(|_, value| rule.apply(review, value)),
             _ => rule.apply(review, node),
         },
-        Check::Keys(_, rule) => node.each_entry(|key, _| Rule::apply(*rule, review, key)),
+        Check::Keys(_, rule) => node.each_entry(|key, value| {
+            if review.is_sent(value) {
+                Rule::apply(*rule, review, key);
+            }
+        }),
         Check::Labels(_) => node.each_entry(|key, value| {
-            LABEL_KEY.apply(review, key);
-            LABEL_VALUE.apply(review, value);
+            if review.is_sent(value) {
+                LABEL_KEY.apply(review, key);
+                LABEL_VALUE.apply(review, value);
+            }
         }),
         Check::MaxItems(_, most) if node.items().count() > *most => {
             review.invalid(node, format!("must have at most {most} items"));

@@ -6,7 +6,6 @@ use super::check::Check::*;
 use super::check::Rule::*;
 use super::check::{Names, Rule, Table};
 use super::metadata::values_go_with_operator;
-use crate::api::request::Method;
 use crate::api::review::Review;
 use crate::api::values::names::{self, Reason, unless};
 use crate::api::values::quantity::Quantity;
@@ -127,9 +126,8 @@ fn requests_within_limits<'a>(review: &mut Review<'a>, resources: Node<'a>) {
         let name = key.text();
         let limit = limits.get(&name);
         let is_exact = name.starts_with("hugepages-") || is_extended(&name);
-        // A limit that is null is stored as zero, unless kubectl drops it first.
-        let is_zero = limit.is_written() && review.request.method != Method::ClientSideApply;
-        let most = if limit.exists() { Quantity::of(limit) } else { is_zero.then_some(Quantity::ZERO) };
+        // A null that reaches the server is stored as zero.
+        let most = if limit.exists() { Quantity::of(limit) } else { review.is_sent(limit).then_some(Quantity::ZERO) };
         match (Quantity::of(request), most) {
             (Some(_), None) if is_exact && !limit.is_written() => {
                 review.invalid(request, "needs a limit of the same amount")

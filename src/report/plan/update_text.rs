@@ -17,6 +17,7 @@ use crate::text::{self, count};
 const MAX_CHANGES: usize = 20;
 const MAX_FIELDS: usize = 5;
 const MAX_FINDINGS: usize = 5;
+const NAME_COLUMN: usize = 46;
 
 pub fn render(analysis: &Analysis, in_full: bool, style: Style) -> String {
     let mut findings: FxHashMap<&str, Vec<&Finding>> = FxHashMap::default();
@@ -90,12 +91,10 @@ fn change(change: &Change, in_full: bool, style: Style) -> String {
         Action::Update | Action::Orphan => style.severity(Severity::Warning, sign(change.action)),
         Action::Replace | Action::Prune => style.severity(Severity::Error, sign(change.action)),
     };
-    let name = fitted(&change.resource);
-    let mut text = format!(
-        "  {mark} {name}{} {}\n",
-        " ".repeat(46_usize.saturating_sub(name.width())),
-        style.dim(&effects(change))
-    );
+    let (name, effects) = (fitted(&change.resource), effects(change));
+    let column = NAME_COLUMN.min(style.width.saturating_sub(5 + effects.width()));
+    let mut text =
+        format!("  {mark} {name}{} {}\n", " ".repeat(column.saturating_sub(name.width())), style.dim(&effects));
     if in_full {
         let line = |line: &str| match line.chars().next() {
             Some('+') => style.good(line),
@@ -115,7 +114,10 @@ fn change(change: &Change, in_full: bool, style: Style) -> String {
 fn field(FieldChange { path, values }: &FieldChange, style: Style) -> String {
     let short = |value: &str| text::one_line(&text::shortened(value, 60)).into_owned();
     let values = match values {
-        [Some(old), Some(new)] if short(old) == short(new) => "changed".to_owned(),
+        [Some(old), Some(new)] if short(old) == short(new) || new.trim_end().contains('\n') => "changed".to_owned(),
+        [Some(old), Some(new)] if 11 + short(old).width() + short(new).width() > style.width => {
+            return format!("      {}:\n          {}\n        → {}\n", text::one_line(path), short(old), short(new));
+        }
         [Some(old), Some(new)] => format!("{} → {}", short(old), short(new)),
         [None, Some(new)] => format!("+ {}", short(new)),
         [old, None] => format!("- {}", short(old.as_deref().unwrap_or_default())),
