@@ -131,6 +131,8 @@ pub enum Doubt {
     Schema,
     /// The manifest may only patch an object that has the rest.
     Patch,
+    /// Server-side apply cuts a number to 32 bits, and validates what is left.
+    Wraps,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -56,11 +56,8 @@ impl<'a> Violations<'a> {
             self.forbid(value, is_profile && value.is("unconfined"), "no unconfined AppArmor profile");
         }
         for context in pod.all_containers().chain([pod.spec]).map(|holder| holder.get("securityContext")) {
-            for (path, demand) in
-                [("privileged", "no `privileged`"), ("windowsOptions.hostProcess", "no `hostProcess`")]
-            {
-                self.forbid(context.at(path), context.at(path).is_true(), demand);
-            }
+            let process = context.at("windowsOptions.hostProcess");
+            self.forbid(process, process.is_true(), "no `hostProcess`");
             for profile in [context.at("seccompProfile.type"), context.at("appArmorProfile.type")] {
                 self.forbid(profile, profile.is("Unconfined"), "no `Unconfined` profile");
             }
@@ -68,13 +65,16 @@ impl<'a> Violations<'a> {
             for field in [own_type, user, role].into_iter().filter(|field| field.non_empty_str().is_some()) {
                 self.forbid(field, !is_among(SELINUX_TYPES, field), "only the SELinux types of containers");
             }
-            let mount = context.get("procMount");
-            self.forbid(mount, mount.is("Unmasked") && !has_user_namespace(pod), "the default `procMount`");
-            for added in context.select("capabilities.add[]") {
-                self.forbid(added, !is_among(CAPABILITIES, added), "no capability beyond the default ones");
-            }
         }
         for container in pod.all_containers() {
+            // Only a container has these. In the pod's own context, they are dropped.
+            let [privileged, mount, capabilities] =
+                container.get("securityContext").get_each(["privileged", "procMount", "capabilities"]);
+            self.forbid(privileged, privileged.is_true(), "no `privileged`");
+            self.forbid(mount, mount.is("Unmasked") && !has_user_namespace(pod), "the default `procMount`");
+            for added in capabilities.get("add").items() {
+                self.forbid(added, !is_among(CAPABILITIES, added), "no capability beyond the default ones");
+            }
             for port in container.select("ports[].hostPort") {
                 self.forbid(port, port.int() != Some(0), "no `hostPort`");
             }

@@ -60,6 +60,7 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
                 Some(Unknown::Validation(task.resource.group_kind.clone()))
             }
             Some(Doubt::KubeVersion) => Some(Unknown::KubeVersion),
+            Some(Doubt::Wraps) => Some(Unknown::Values),
             Some(Doubt::Schema) => Some(Unknown::Schema(task.resource.group_kind.clone())),
             None if matches!(objection.error, FieldError::TooLarge { part: Part::LastApplied, .. }) => {
                 (!knows_sync_options(target)).then_some(Unknown::SyncOptions)

@@ -207,6 +207,34 @@ fn a_null_counts_only_where_it_reaches_the_server() {
 }
 
 #[test]
+fn oddities_that_the_server_takes_are_no_error() {
+    let valid = fixture("valid");
+    let changed = |kind: &str, name: &str, pointer: &str, change: &dyn Fn(&Value) -> Value| {
+        let mut object =
+            valid.iter().find(|one| one["kind"] == kind && one["metadata"]["name"] == name).unwrap().clone();
+        *object.pointer_mut(pointer).unwrap() = change(object.pointer(pointer).unwrap());
+        object
+    };
+    let twice = |list: &Value| json!([list[0], list[0]]);
+    let default = "/spec/versions/1/schema/openAPIV3Schema/properties/spec/properties/marks/default";
+    let objects = [
+        changed("Basket", "formats", "/spec/formats/day", &|_| json!([])),
+        changed("ConfigMap", "settings", "/metadata/ownerReferences", &twice),
+        changed("CustomResourceDefinition", "shelves.store.example.com", default, &twice),
+        with_method(changed("PriorityClass", "batch", "/value", &|_| json!(1_i64 << 31)), Method::ServerSide),
+        changed("Namespace", "tenant", "/metadata/labels/pod-security.kubernetes.io~1enforce", &|_| Value::Null),
+        changed("Deployment", "hardened", "/spec/template/spec/securityContext", &|context| {
+            let mut context = context.clone();
+            context["privileged"] = json!(true);
+            context
+        }),
+    ];
+    let sandbox = Sandbox::with(&[]);
+    write(&sandbox, objects.iter());
+    assert_eq!(check(&sandbox, &[]), BTreeMap::from([(3, Answer::Accepted), (5, Answer::Dropped)]));
+}
+
+#[test]
 #[ignore = "needs kube-apiserver 1.34, etcd, kubectl and openssl"]
 fn new_objects_are_refused_as_the_server_refuses_them() {
     let (server, sandbox, valid) = (started(), Sandbox::with(&[]), fixture("valid"));

@@ -167,8 +167,8 @@ impl Server {
 
     /// Sends what kubectl sends for an object that is not there yet, and leaves nothing behind.
     pub fn create(&self, object: &Value, method: Method) -> Answer {
-        // A dry run does not hold node ports to their range.
-        let is_real = object["kind"] == "Service";
+        // A dry run does not hold node ports to their range. No controller runs to give a quota's share back.
+        let is_real = object["kind"] == "Service" && object["metadata"]["namespace"] == "plain";
         let query = if is_real { "fieldManager=test" } else { "fieldManager=test&dryRun=All" };
         let answer = if method == Method::ServerSide {
             self.request("PATCH", &format!("{}?{query}&force=true", address(object)), "apply-patch+yaml", object)

@@ -53,7 +53,8 @@ fn value<'a>(review: &mut Review<'a>, node: Node<'a>, wanted: &ApiType, place: P
     // Go reads bytes from a list of numbers too.
     let fits = fits || !node.exists() || (matches!(wanted, ApiType::Base64) && node.is_list());
     if !fits {
-        review.refuse(node, FieldError::WrongType(expected));
+        let wraps = matches!(wanted, ApiType::Int32) && node.int().is_some() && review.is_server_side();
+        review.add(node, FieldError::WrongType(expected), Response::RefusedOnApply, wraps.then_some(Doubt::Wraps));
     }
     fits
 }

@@ -118,7 +118,7 @@ fn pod_security_labels(review: &mut Review<'_>) {
         let version = entry.value.text();
         let is_version =
             version == "latest" || version.strip_prefix("v1.").is_some_and(|minor| minor.parse::<u32>().is_ok());
-        match entry.name.strip_prefix(PREFIX) {
+        match entry.name.strip_prefix(PREFIX).filter(|_| review.is_sent(entry.value)) {
             Some("enforce" | "audit" | "warn") => {
                 OneOf(&["privileged", "baseline", "restricted"]).apply(review, entry.value)
             }

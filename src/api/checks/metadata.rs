@@ -77,8 +77,11 @@ pub fn check(review: &mut Review<'_>) {
     for owner in owners.items() {
         ["apiVersion", "kind", "name", "uid"].into_iter().for_each(|field| review.require(owner, field, ""));
     }
-    if let Some(second) = owners.items().map(|owner| owner.get("controller")).filter(|flag| flag.is_true()).nth(1) {
-        review.invalid(second, "may be true for only one owner");
+    // The server drops an owner that is given twice.
+    let mut controllers = owners.items().filter(|owner| owner.get("controller").is_true());
+    let first = controllers.next().map(Node::to_json);
+    if let Some(second) = controllers.find(|owner| Some(owner.to_json()) != first) {
+        review.invalid(second.get("controller"), "may be true for only one owner");
     }
     if review.is_server_side() {
         review.forbid(managed, "must not be sent with server-side apply");

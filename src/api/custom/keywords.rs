@@ -30,6 +30,8 @@ fn is_integer(node: Node<'_>) -> bool {
 /// The type that a value should have, if it has another.
 pub fn wrong_type(value: Node<'_>, schema: Schema<'_>) -> Option<Expected> {
     let judge = |name: Node<'_>| match &*name.text() {
+        // The server's validator lets a list pass for any text that has a format.
+        "string" if value.is_list() && schema.node.get("format").exists() => None,
         "string" => (!value.is_text()).then_some(Expected::Text),
         "object" => (!value.is_map()).then_some(Expected::Map),
         "array" => (!value.is_list()).then_some(Expected::List),

@@ -253,6 +253,8 @@ impl<'a> Structural<'_, 'a> {
                 FieldError::UnknownField(_) => {
                     self.review.invalid(objection.field, "must be a field that the schema has")
                 }
+                // The keys of a list are not looked at in a default.
+                FieldError::Duplicate { .. } => {}
                 error => {
                     self.review.add_by(objection.schema.unwrap_or(value), objection.field, error, objection.response)
                 }

@@ -57,6 +57,7 @@ pub fn rejected(builder: FindingBuilder, objection: &Objection<'_>, what: &str) 
         Some(Doubt::Schema) => builder
             .because(format!("If the cluster has this version of the CRD, the API server rejects {what}."))
             .help("If the cluster has another version, give its CRD with `--snapshot` or `--schemas`."),
+        Some(Doubt::Wraps) => builder.because(format!("The API server stores another number, or rejects {what}.")),
         _ => builder.because(format!("The API server rejects {what}.")),
     }
 }
