@@ -19,7 +19,6 @@ pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
         is_namespaced: task.is_namespaced,
         is_hook: task.annotations.is_hook,
         may_patch: request.may_patch || target.application.is_unrendered,
-        ..request
     }
 }
 

@@ -252,9 +252,9 @@ pub fn differences<'a>(application: &Application, old: &Task<'a>, new: &Task<'a>
         |difference: &Difference<'_>| old.live.is_some_and(|live| live.random.contains(&difference.old.index()));
     let mut all = as_written(old.resource.root(), new.resource.root());
     all.retain(|one| {
-        !(random.contains(&one.new.index()) && was_random(one))
-            && !one.path.ends_with(ORIGIN_ANNOTATION)
-            && (one.path != "metadata.namespace" || old.namespace != new.namespace)
+        let is_random = random.contains(&one.new.index()) && was_random(one);
+        let is_same_namespace = one.path == "metadata.namespace" && old.namespace == new.namespace;
+        !(is_random || is_same_namespace || one.path.ends_with(ORIGIN_ANNOTATION))
     });
     all
 }

@@ -156,7 +156,6 @@ impl Comparison {
         all.false_errors.sort();
         let (count, missed, wrong) = (cases.len(), all.missed.len(), all.false_errors.len());
         let lines = all.missed.iter().map(|line| format!("missed: {line}\n")).collect::<String>();
-        #[expect(clippy::print_stdout, reason = "`--nocapture` shows the figures")]
         {
             println!("{lines}{count} sent, {} refused, {missed} of those missed, {wrong} false errors", all.refused);
         }
