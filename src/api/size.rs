@@ -11,28 +11,34 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// No byte of YAML gives more of JSON: `<` becomes `\u003c`.
 const MOST_GROWTH: usize = 6;
 
-/// What a byte takes in a JSON string as Go writes it.
-fn escaped_size(byte: u8) -> usize {
-    match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 8 | 12 => 2,
-        b'<' | b'>' | b'&' | 0..0x20 => 6,
-        _ => 1,
-    }
+/// The length of a text, with what each byte adds: 7 at most.
+#[inline]
+fn grown(text: &[u8], growth: impl Fn(u8) -> u8) -> usize {
+    // The sum of a chunk fits a byte, which lets the compiler add many at once.
+    let of_chunk = |chunk: &[u8]| usize::from(chunk.iter().copied().map(&growth).fold(0, u8::wrapping_add));
+    let (chunks, rest) = text.as_chunks::<32>();
+    text.len() + chunks.iter().map(|chunk| of_chunk(chunk)).sum::<usize>() + of_chunk(rest)
+}
+
+/// What a text takes as a JSON string that Go writes.
+fn quoted(text: &str) -> usize {
+    let growth = |byte: u8| {
+        let is_short = (byte == b'"') | (byte == b'\\') | (matches!(byte, 8..=13) & (byte != 11));
+        let is_coded = (byte == b'<') | (byte == b'>') | (byte == b'&') | (byte < 0x20);
+        if is_short { 1 } else { 5 * u8::from(is_coded) }
+    };
+    grown(text.as_bytes(), growth) + 2
 }
 
 /// No less than the size of a text's JSON, at a small part of the cost.
 fn upper_bound(yaml: &[u8]) -> usize {
-    let growth = |byte: &u8| {
-        let is_separator = matches!(byte, b'\n' | b'\r' | b',' | b':' | b'"' | b'\t' | b'[' | b'{' | b'~');
-        3 * u8::from(is_separator) + 5 * u8::from(matches!(byte, b'<' | b'>' | b'&' | b'\\'))
-    };
-    // The sum of a chunk fits a byte, which lets the compiler add many at once.
-    yaml.len()
-        + yaml.chunks(32).map(|chunk| usize::from(chunk.iter().map(growth).fold(0, u8::wrapping_add))).sum::<usize>()
+    grown(yaml, |byte| {
+        let is_any = |bytes: &[u8]| bytes.iter().fold(false, |is_found, own| is_found | (byte == *own));
+        3 * u8::from(is_any(b"\n\r,:\"\t[{~")) + 5 * u8::from(is_any(b"<>&\\"))
+    })
 }
 
 fn json_size(node: Node<'_>) -> usize {
-    let quoted = |text: &str| text.bytes().map(escaped_size).sum::<usize>() + 2;
     if node.is_map() {
         let mut size = 1;
         node.each_entry(|key, value| size += quoted(&key.text()) + json_size(value) + 2);

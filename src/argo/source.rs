@@ -58,6 +58,7 @@ impl SourceType {
 fn is_set(node: Node<'_>) -> bool {
     match node.bool() {
         Some(is_on) => is_on,
+        None if node.is_text() => !node.is_empty_text(),
         None => !node.text().is_empty() || node.items().next().is_some() || node.pairs().next().is_some(),
     }
 }

@@ -175,10 +175,17 @@ impl Knowledge {
 
     pub fn producers_of<'a>(&'a self, group_kind: &'a str) -> impl Iterator<Item = &'a Producer> {
         // Every object is asked about, and few rows have a wildcard.
-        static BY_FORM: LazyLock<(Vec<&Producer>, Vec<&Producer>)> =
-            LazyLock::new(|| PRODUCERS.producers.iter().partition(|row| row.kind.contains('*')));
-        let patterns = self.own.producers.iter().chain(BY_FORM.0.iter().copied());
-        let exact = BY_FORM.1.iter().copied().filter(move |row| row.kind == group_kind);
+        static PATTERNS: LazyLock<Vec<&Producer>> =
+            LazyLock::new(|| PRODUCERS.producers.iter().filter(|row| row.kind.contains('*')).collect());
+        static EXACT: LazyLock<FxHashMap<&str, Vec<&Producer>>> = LazyLock::new(|| {
+            let mut by_kind = FxHashMap::<_, Vec<_>>::default();
+            for row in PRODUCERS.producers.iter().filter(|row| !row.kind.contains('*')) {
+                by_kind.entry(row.kind.as_str()).or_default().push(row);
+            }
+            by_kind
+        });
+        let patterns = self.own.producers.iter().chain(PATTERNS.iter().copied());
+        let exact = EXACT.get(group_kind).into_iter().flatten().copied();
         patterns.filter(move |row| wildcard_matches(&row.kind, group_kind)).chain(exact)
     }
 

@@ -147,10 +147,11 @@ fn ignores_aggregated_roles(target: &Target<'_>) -> bool {
 fn empty_source_options(application: &Resource) -> Vec<Node<'_>> {
     let mut blocks = Vec::new();
     for source in Spec::of(application).sources() {
-        let tools = SourceType::ALL.into_iter().filter(|tool| !source.forced_types().contains(tool));
+        let forced = source.forced_types();
+        let tools = SourceType::ALL.into_iter().filter(|tool| !forced.contains(tool));
         let is_known = |tool: &SourceType| {
-            let options = tool.options().join(" ");
-            source.block(*tool).pairs().all(|(key, _)| options.split(' ').any(|option| key.is(option)))
+            let options = || tool.options().into_iter().flat_map(str::split_whitespace);
+            source.block(*tool).pairs().all(|(key, _)| options().any(|option| key.is(option)))
         };
         blocks.extend(tools.filter(is_known).map(|tool| source.block(tool)).filter(|block| block.is_map()));
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 use super::Refusal;
 
 /// Whether every reader takes a character as text, wherever it stands.
@@ -27,11 +29,24 @@ pub(super) fn line_break(text: &[u8]) -> Option<(char, usize)> {
     }
 }
 
+/// The offset of the first line break, or else the length.
+fn next_break(text: &[u8]) -> usize {
+    let (chunks, _) = text.as_chunks::<16>();
+    let is_break_at = |at: &usize| line_break(&text[*at..]).is_some();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let is = |byte: u8| u8x16::from(*chunk).simd_eq(u8x16::splat(byte));
+        let first = (is(b'\n') | is(b'\r') | is(0xc2) | is(0xe2)).to_bitmask().trailing_zeros() as usize;
+        if let Some(at) = (index * 16 + first..(index + 1) * 16).find(is_break_at) {
+            return at;
+        }
+    }
+    (chunks.len() * 16..text.len()).find(is_break_at).unwrap_or(text.len())
+}
+
 /// Each line, and what its break stands for. kubectl gives the last line one if it has none.
 pub(super) fn lines(mut text: &str) -> impl Iterator<Item = (&str, char)> {
     std::iter::from_fn(move || {
-        let (line, rest) =
-            Some(text).filter(|text| !text.is_empty())?.split_at(text.find(is_break).unwrap_or(text.len()));
+        let (line, rest) = Some(text).filter(|text| !text.is_empty())?.split_at(next_break(text.as_bytes()));
         let (ending, length) = line_break(rest.as_bytes()).unwrap_or(('\n', 0));
         text = &rest[length..];
         Some((line, ending))

@@ -61,7 +61,10 @@ pub fn typed(text: &str) -> Option<Scalar<'static>> {
 pub(super) fn is_plainly_text(text: &[u8]) -> bool {
     match text {
         [b':'..=u8::MAX, _, _, _, _, _, ..] => true,
-        [first, ..] => !matches!(first | 0x20, 0..=b'9' | b'f' | b'n' | b'o' | b't' | b'y' | b'~') || text == b"name",
+        [first, ..] => {
+            !matches!(first | 0x20, 0..=b'9' | b'f' | b'n' | b'o' | b't' | b'y' | b'~')
+                || matches!(text, b"name" | b"type")
+        }
         [] => false,
     }
 }

@@ -51,21 +51,21 @@ impl Scope<'_> {
         let around = || std::iter::successors(Some(self), |scope| Some(scope.parent?.0));
         (1..=most).find_map(|steps| {
             let mut starts = around().take(steps + 1).enumerate();
-            starts.find_map(|(up, scope)| place_below(scope.own, scope.path(), steps - up, name, value))
+            starts.find_map(|(up, scope)| place_below(scope.own, &|| scope.path(), steps - up, name, value))
         })
     }
 }
 
 /// The path of a struct just so many levels down that has a field of this name, and of about this type.
-fn place_below(own: &Struct, path: String, levels: usize, name: &str, value: Node<'_>) -> Option<String> {
+fn place_below(own: &Struct, path: &dyn Fn() -> String, levels: usize, name: &str, value: Node<'_>) -> Option<String> {
     if levels == 0 {
         let wanted = &own.fields[own.position(name.as_bytes())?].wanted;
         let shape = (matches!(wanted, ApiType::List(_)), matches!(wanted, ApiType::Map(_) | ApiType::Struct(_)));
-        return (!value.exists() || shape == (value.is_list(), value.is_map())).then_some(path);
+        return (!value.exists() || shape == (value.is_list(), value.is_map())).then(path);
     }
     let mut fields =
         own.fields.iter().enumerate().filter(|(_, field)| !matches!(field.name, "status" | "managedFields"));
     fields.find_map(|(position, field)| {
-        place_below(struct_in(&field.wanted)?, step(&path, own, position), levels - 1, name, value)
+        place_below(struct_in(&field.wanted)?, &|| step(&path(), own, position), levels - 1, name, value)
     })
 }

@@ -188,9 +188,10 @@ impl<'r, 'a> Walk<'r, 'a> {
         }
         match keyword {
             "required" if value.node.is_map() => {
+                let width = value.width();
                 for name in bound.items() {
                     let text = name.text();
-                    if self.budget.spend(value.width()).is_err() {
+                    if self.budget.spend(width).is_err() {
                         return self.leave_undecided(name);
                     } else if value.get(&text).is_none() && !value.schema.ignores(&text) {
                         self.refuse(

@@ -88,19 +88,29 @@ impl<'a> Node<'a> {
         })
     }
 
+    #[inline]
     pub fn is(self, text: &str) -> bool {
-        self.str().is_some_and(|own| own == text)
+        match self.as_plain() {
+            Some(own) => own == text.as_bytes() && self.is_text(),
+            None => self.is_written() && self.str().is_some_and(|own| own == text),
+        }
+    }
+
+    /// [`Self::scalar`], unless its style makes it a string, which may be long.
+    #[inline]
+    fn unquoted(self) -> Option<Scalar<'a>> {
+        matches!(self.shape(), Shape::Plain | Shape::Tagged).then(|| self.scalar())?
     }
 
     pub fn int(self) -> Option<i64> {
-        match self.scalar()? {
+        match self.unquoted()? {
             Scalar::Int(value) => Some(value),
             _ => None,
         }
     }
 
     pub fn bool(self) -> Option<bool> {
-        match self.scalar()? {
+        match self.unquoted()? {
             Scalar::Bool(value) => Some(value),
             _ => None,
         }
