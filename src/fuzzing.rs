@@ -79,8 +79,8 @@ struct Uniform {
 }
 
 impl Inputs for Uniform {
-    fn checkouts(&self, _: &str, _: &str) -> Result<Vec<Box<dyn Checkout + '_>>, String> {
-        Ok(vec![Box::new(self)])
+    fn checkout(&self, _: &str, _: &str) -> Result<Box<dyn Checkout + '_>, String> {
+        Ok(Box::new(self))
     }
 
     fn clusters(&self) -> &Clusters {
