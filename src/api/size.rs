@@ -70,7 +70,7 @@ pub(super) fn check(review: &mut Review<'_>) {
     }
     let room = if keeps_copy { ANNOTATION_BYTES - annotations } else { REQUEST_BYTES };
     let is_reported = review.objections.iter().any(|objection| matches!(objection.error, FieldError::TooLarge { .. }));
-    if is_reported || (!may_expand && upper_bound(written) < room) {
+    if is_reported || (!may_expand && written.len() < room && upper_bound(written) < room) {
         return;
     }
     let size = json_size(resource.root()).saturating_sub(old_copy);

@@ -55,7 +55,11 @@ impl<T> Default for Index<'_, T> {
 impl<'a, T> FromIterator<Entry<'a, T>> for Index<'a, T> {
     fn from_iter<I: IntoIterator<Item = Entry<'a, T>>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries);
-        entries.sort_by(|one, other| (one.identity(), &one.namespace).cmp(&(other.identity(), &other.namespace)));
+        // Entries are large, so they are moved once by their hash, and only equal hashes are compared further.
+        entries.sort_by_cached_key(|entry| entry.hash);
+        for alike in entries.chunk_by_mut(|one, other| one.hash == other.hash) {
+            alike.sort_by(|one, other| (one.identity(), &one.namespace).cmp(&(other.identity(), &other.namespace)));
+        }
         let buckets = entries.len() / ENTRIES_PER_BUCKET;
         let start_of = |bucket: usize| entries.partition_point(|entry| bucket_of(entry.hash, buckets) < bucket);
         Self { bucket_starts: (1..buckets).map(start_of).collect(), entries }

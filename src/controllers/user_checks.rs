@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::fact::{Fact, Provenance, Unknown};
 use crate::fault::{Cause, Fault, Symptom};
@@ -13,11 +13,20 @@ use crate::health::{Health, StatusSchema, sample_status};
 use crate::limits;
 use crate::target::{Target, Task};
 
-/// Runs a check on an object as the API server stores it. `None` once the check has proved too slow.
-fn run(target: &Target<'_>, task: &Task<'_>, check: &UserCheck, status: Option<Value>) -> Option<Run> {
+/// `None` once the check has proved too slow.
+fn run(target: &Target<'_>, check: &UserCheck, object: impl FnOnce() -> Option<Value>) -> Option<Run> {
     if check.slow_runs.load(Ordering::Relaxed) >= limits::STOPPED_SCRIPTS {
         return None;
     }
+    let run = target.runner.run(&target.checks.script(check), &object()?);
+    if run.took > limits::SLOW_SCRIPT || matches!(run.result, ScriptResult::Stopped(_)) {
+        check.slow_runs.fetch_add(1, Ordering::Relaxed);
+    }
+    Some(run)
+}
+
+/// An object as the API server stores it.
+fn stored(task: &Task<'_>, status: Option<Value>) -> Option<Value> {
     let mut object = task.resource.to_json();
     let fields = object.as_object_mut()?;
     fields.remove("status");
@@ -25,22 +34,24 @@ fn run(target: &Target<'_>, task: &Task<'_>, check: &UserCheck, status: Option<V
     let metadata = fields.get_mut("metadata")?.as_object_mut()?;
     metadata.insert("generation".to_owned(), 1.into());
     metadata.extend(task.namespace.map(|namespace| ("namespace".to_owned(), namespace.into())));
-    let run = target.runner.run(&target.checks.script(check), &object);
-    if run.took > limits::SLOW_SCRIPT || matches!(run.result, ScriptResult::Stopped(_)) {
-        check.slow_runs.fetch_add(1, Ordering::Relaxed);
-    }
-    Some(run)
+    Some(object)
+}
+
+/// Whether a check reads nothing until there is a status. Most are so, and one run then answers for all objects.
+fn only_awaits_status(target: &Target<'_>, check: &UserCheck) -> bool {
+    run(target, check, || Some(Map::new().into()))
+        .is_some_and(|run| run.missing == ["/status"] && !run.result.is_error())
 }
 
 /// What the check says of a built-in object that a fault holds.
 pub fn when_stuck(target: &Target<'_>, task: &Task<'_>, check: &UserCheck) -> Option<Health> {
-    Some(run(target, task, check, Some(sample_status::stuck_status(task.resource)?))?.result.health_status().health)
+    let status = sample_status::stuck_status(task.resource)?;
+    Some(run(target, check, || stored(task, Some(status)))?.result.health_status().health)
 }
 
 /// The result that the check gives whatever happens to the object, if there is one.
 pub fn lasting_result<'a>(target: &Target<'a>, task: &Task<'_>, check: &Arc<UserCheck>) -> Fact<'a, ScriptResult> {
     let unknown = Unknown::HealthCheck(task.resource.group_kind.clone());
-    let Some(Run { result, missing, .. }) = run(target, task, check, None) else { return Fact::Unknown(unknown) };
     let crd = target.cluster.crd(&task.resource.group_kind).filter(|_| task.is_custom);
     let schema = crd.map(StatusSchema::of);
     // The cluster may yet add what the script missed: a status, a default, or metadata.
@@ -51,6 +62,12 @@ pub fn lasting_result<'a>(target: &Target<'a>, task: &Task<'_>, check: &Arc<User
     let is_never_healthy = || {
         let own = target.tested_checks().iter().find(|tested| Arc::ptr_eq(tested.check, check));
         own.is_some_and(|tested| tested.never_healthy().is_some())
+    };
+    if !schema.is_some_and(StatusSchema::has_no_status) && only_awaits_status(target, check) && !is_never_healthy() {
+        return Fact::Unknown(unknown);
+    }
+    let Some(Run { result, missing, .. }) = run(target, check, || stored(task, None)) else {
+        return Fact::Unknown(unknown);
     };
     if missing.iter().all(stays_absent) || (!result.is_error() && is_never_healthy()) {
         // A check from a cluster that may be another's may be another Argo CD's too.

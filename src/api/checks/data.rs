@@ -55,7 +55,8 @@ fn distinct_keys<'a>(review: &mut Review<'a>, map: Node<'a>) {
 
 /// A key in `plain` replaces the same key in `encoded`.
 fn size<'a>(review: &mut Review<'a>, plain: Node<'a>, encoded: Node<'a>) {
-    if review.resource.root().target().range().len() < DATA_BYTES / 2 && !review.resource.root().has_aliases() {
+    // No escape gives more than three bytes for two.
+    if review.resource.root().target().range().len() < DATA_BYTES / 3 * 2 && !review.resource.root().has_aliases() {
         return;
     }
     let mut sizes = rustc_hash::FxHashMap::default();

@@ -171,13 +171,20 @@ impl<'r, 'a> Walk<'r, 'a> {
             return false;
         }
         self.depth += 1;
-        schema.node.each_entry(|keyword, bound| match &*keyword.text() {
-            "type" | "description" => _ = self.budget.spend(1),
-            keyword if value.node.exists() || keyword == "enum" => {
-                self.keyword(keyword, bound, value, schema, descends)
-            }
-            _ => {}
-        });
+        // Most levels of a schema bound nothing.
+        let is_idle = |keyword: Node<'_>| match keyword.as_plain() {
+            Some(b"type" | b"description" | b"default") => true,
+            Some(b"properties" | b"items") => !descends,
+            _ => false,
+        };
+        if !schema.node.pairs().all(|(keyword, _)| is_idle(keyword) && self.budget.spend(1).is_ok()) {
+            schema.node.each_entry(|keyword, bound| match &*keyword.text() {
+                keyword if value.node.exists() || keyword == "enum" => {
+                    self.keyword(keyword, bound, value, schema, descends)
+                }
+                _ => {}
+            });
+        }
         self.depth -= 1;
         true
     }

@@ -72,8 +72,11 @@ impl<'a> Schema<'a> {
 
     /// A reference to another file takes anything.
     #[inline]
-    fn resolved(mut self) -> Self {
-        let Some(document) = self.document else { return self };
+    fn resolved(self) -> Self {
+        self.document.map_or(self, |document| self.followed(document))
+    }
+
+    fn followed(mut self, document: Node<'a>) -> Self {
         for _ in 0..MAX_REFERENCES {
             let Some(reference) = self.node.get("$ref").str() else { return self };
             let steps = reference.strip_prefix('#').map(|pointer| pointer.split('/').skip(1));
