@@ -12,6 +12,7 @@ use client::Editor;
 
 const FILES: usize = 5_000;
 const KEYSTROKES: usize = 200;
+const CLAIM: &str = "spec:\n  accessModes: [ReadWriteOnce]\n  resources:\n    requests: {storage: 1Gi}\n";
 
 /// One of the five files of a service. Its claim is in wave 0.
 fn manifest(index: usize, wave: usize) -> String {
@@ -45,7 +46,7 @@ fn manifest(index: usize, wave: usize) -> String {
 "
             ),
         ),
-        1 => ("v1", "PersistentVolumeClaim", "spec:\n  resources:\n    requests: {storage: 1Gi}\n".to_owned()),
+        1 => ("v1", "PersistentVolumeClaim", CLAIM.to_owned()),
         2 => ("v1", "Service", format!("spec:\n  selector: {{app: {name}}}\n  ports:\n    - port: 8080\n")),
         3 => ("v1", "ConfigMap", "data:\n  LOG_LEVEL: info\n".to_owned()),
         _ => ("v1", "ServiceAccount", String::new()),

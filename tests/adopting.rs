@@ -219,6 +219,8 @@ fn each_kind_of_suppression_silences_its_finding_alone_and_is_counted() {
         configured("rule: pvc-before-consumer, reason: bound by hand, expires: 2999-01-01"),
         configured("resource: PersistentVolumeClaim/d*, reason: bound by hand"),
         configured("application: shop, reason: bound by hand"),
+        configured("resource: '*Claim/*ata', reason: bound by hand"),
+        configured("resource: PersistentVolumeClaim/da*ta, reason: bound by hand"),
         configured("path: shop/, reason: bound by hand"),
         configured("path: '*/claim.yaml', reason: bound by hand"),
     ];

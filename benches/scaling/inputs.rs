@@ -46,7 +46,10 @@ fn misordered(index: usize) -> [Value; 2] {
         "apiVersion": "apps/v1",
         "kind": "Deployment",
         "metadata": {"name": name, "annotations": wave(0)},
-        "spec": {"template": {"spec": {"containers": [container]}}},
+        "spec": {
+            "selector": {"matchLabels": {"app": name}},
+            "template": {"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}},
+        },
     });
     [deployment, config_map(&name, wave(1))]
 }

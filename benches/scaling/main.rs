@@ -81,7 +81,8 @@ impl<'a> Trial<'a> {
     /// A renderer's own growth is not ours to mend, so it runs in the first round and is replayed in the others.
     fn record(&self, renderer: &str) -> Fallible<()> {
         let real = installed(renderer).ok_or("its renderer has gone")?;
-        let script = format!("#!/bin/sh\n[ -f \"$0.$1\" ] || '{}' \"$@\" > \"$0.$1\"\ncat \"$0.$1\"\n", real.display());
+        // The number of arguments tells a request for help from one to render.
+        let script = format!("#!/bin/sh\n[ -f \"$0.$#\" ] || '{}' \"$@\" > \"$0.$#\"\ncat \"$0.$#\"\n", real.display());
         fs::write(self.path(renderer), script)?;
         Command::new("chmod").arg("+x").arg(self.path(renderer)).status()?;
         Ok(())

@@ -20,8 +20,8 @@ enum Key<'a> {
     Resource(&'a str, &'a ResourceName),
     /// The annotation on an application's own Application.
     Lent(&'a str),
-    /// How its name, namespace, application and path begin.
-    Beginnings([&'a str; 4]),
+    /// How its name, namespace, application and path begin and end.
+    Ends([[&'a str; 2]; 4]),
 }
 
 /// A document or an item of a List, and the position of the part that holds it.
@@ -37,15 +37,20 @@ pub(super) struct Index<'a> {
     by_key: FxHashMap<Key<'a>, Vec<usize>>,
     /// By file, in order.
     parts: FxHashMap<&'a str, Vec<Part>>,
-    /// The lengths that occur in [`Key::Beginnings`].
-    lengths: BTreeSet<[usize; 4]>,
+    /// The lengths that occur in [`Key::Ends`].
+    lengths: BTreeSet<[[usize; 2]; 4]>,
 }
 
-fn beginnings(entry: &config::Suppression) -> [&str; 4] {
+fn ends(entry: &config::Suppression) -> [[&str; 2]; 4] {
     let mut resource = entry.resource.as_deref().unwrap_or_default().rsplitn(3, '/');
     let path = entry.path.as_deref().map(|path| path.trim_end_matches('/'));
-    let patterns = [resource.next(), resource.nth(1), entry.application.as_deref(), path];
-    patterns.map(|pattern| pattern.and_then(|pattern| pattern.split('*').next()).unwrap_or_default())
+    let [name, namespace, application, [folder, _]] =
+        [resource.next(), resource.nth(1), entry.application.as_deref(), path].map(|pattern| {
+            let mut parts = pattern.unwrap_or_default().split('*');
+            [parts.next(), parts.next_back()].map(Option::unwrap_or_default)
+        });
+    // A path covers all that is below it, so it may end in any way.
+    [name, namespace, application, [folder, ""]]
 }
 
 fn key(suppression: &Suppression) -> Option<Key<'_>> {
@@ -53,7 +58,7 @@ fn key(suppression: &Suppression) -> Option<Key<'_>> {
         Scope::Text(range) => Key::Text(&suppression.location.file.path, range.start, range.end),
         Scope::Resource if suppression.is_lent => Key::Lent(&suppression.application),
         Scope::Resource => Key::Resource(&suppression.application, suppression.resource.as_ref()?),
-        Scope::Settings(entry) => Key::Beginnings(beginnings(entry)),
+        Scope::Settings(entry) => Key::Ends(ends(entry)),
     })
 }
 
@@ -70,7 +75,7 @@ impl<'a> Index<'a> {
         let (mut index, mut alike) = (Self::default(), FxHashMap::default());
         for (suppression, key) in suppressions.filter_map(|suppression| Some((suppression, key(suppression)?))) {
             let group = match key {
-                Key::Beginnings(_) => index.groups.len(),
+                Key::Ends(_) => index.groups.len(),
                 _ => *alike.entry((key, &suppression.rules)).or_insert(index.groups.len()),
             };
             if group == index.groups.len() {
@@ -88,7 +93,7 @@ impl<'a> Index<'a> {
             Key::Text(path, start, end) if groups.is_empty() => {
                 self.parts.entry(path).or_default().push(Part { range: start..end, outer: None });
             }
-            Key::Beginnings(texts) => _ = self.lengths.insert(texts.map(str::len)),
+            Key::Ends(texts) => _ = self.lengths.insert(texts.map(|ends| ends.map(str::len))),
             _ => {}
         }
         groups.push(self.groups.len());
@@ -124,7 +129,10 @@ impl<'a> Index<'a> {
     }
 }
 
-fn cut(texts: [&str; 4], lengths: [usize; 4]) -> Option<Key<'_>> {
-    let part = |field: usize| texts[field].get(..lengths[field]);
-    Some(Key::Beginnings([part(0)?, part(1)?, part(2)?, part(3)?]))
+fn cut(texts: [&str; 4], lengths: [[usize; 2]; 4]) -> Option<Key<'_>> {
+    let ends = |field: usize| {
+        let (text, [first, last]) = (texts[field], lengths[field]);
+        Some([text.get(..first)?, text.get(text.len().checked_sub(last)?..)?])
+    };
+    Some(Key::Ends([ends(0)?, ends(1)?, ends(2)?, ends(3)?]))
 }
