@@ -55,7 +55,7 @@ fn all_maps() -> impl Iterator<Item = (&'static str, [&'static str; 2])> {
     tools.chain(MAPS.into_iter().map(|(name, fields)| (name, [fields, ""])))
 }
 
-fn names(fields: [&'static str; 2]) -> impl Iterator<Item = &'static str> {
+pub fn names(fields: [&'static str; 2]) -> impl Iterator<Item = &'static str> {
     fields.into_iter().flat_map(str::split_whitespace)
 }
 

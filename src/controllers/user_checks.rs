@@ -55,7 +55,7 @@ pub fn lasting_result<'a>(target: &Target<'a>, task: &Task<'_>, check: &Arc<User
     let crd = target.cluster.crd(&task.resource.group_kind).filter(|_| task.is_custom);
     let schema = crd.map(StatusSchema::of);
     // The cluster may yet add what the script missed: a status, a default, or metadata.
-    let stays_absent = |field: &String| match field.as_str() {
+    let stays_absent = |field: &str| match field {
         "/status" => schema.is_some_and(StatusSchema::has_no_status),
         field => field.starts_with("/spec") && schema.is_some_and(|schema| schema.leaves_absent(field)),
     };
@@ -63,13 +63,13 @@ pub fn lasting_result<'a>(target: &Target<'a>, task: &Task<'_>, check: &Arc<User
         let own = target.tested_checks().iter().find(|tested| Arc::ptr_eq(tested.check, check));
         own.is_some_and(|tested| tested.never_healthy().is_some())
     };
-    if !schema.is_some_and(StatusSchema::has_no_status) && only_awaits_status(target, check) && !is_never_healthy() {
+    if !stays_absent("/status") && only_awaits_status(target, check) && !is_never_healthy() {
         return Fact::Unknown(unknown);
     }
     let Some(Run { result, missing, .. }) = run(target, check, || stored(task, None)) else {
         return Fact::Unknown(unknown);
     };
-    if missing.iter().all(stays_absent) || (!result.is_error() && is_never_healthy()) {
+    if missing.iter().all(|field| stays_absent(field)) || (!result.is_error() && is_never_healthy()) {
         // A check from a cluster that may be another's may be another Argo CD's too.
         return Fact::new(result, Provenance::Manifests, (!target.cluster.is_sure_of_check(check)).then_some(unknown));
     }

@@ -11,8 +11,11 @@ pub(super) fn is_on_secret(label: &Label) -> bool {
 
 /// Whether the label's own line may hold a value. Its neighbours always may.
 pub(super) fn hides_line(label: &Label) -> bool {
-    let (file, number) = (&label.location.file, || label.location.start().line);
-    let key = || file.text[file.line_range(number())].trim_start().split_once(": ").map(|(key, _)| key);
+    if !is_on_secret(label) {
+        return false;
+    }
+    let (file, number) = (&label.location.file, label.location.start().line);
+    let key = file.text[file.line_range(number)].trim_start().split_once(": ").map(|(key, _)| key);
     let is_value = ["data.", "stringData."].iter().any(|path| label.message.starts_with(path));
-    is_on_secret(label) && (is_value || key().is_none_or(|key| !HARMLESS_KEYS.contains(&key)))
+    is_value || key.is_none_or(|key| !HARMLESS_KEYS.contains(&key))
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::objections;
 use crate::api::{Method, Stored};
-use crate::argo::{SourceType, Spec};
+use crate::argo::{SourceType, Spec, fields};
 use crate::fact::Unknown;
 use crate::fault::{Cause, Difference, Drift, DriftCause, Fault, Status, Symptom};
 use crate::knowledge::ArgoVersion;
@@ -150,8 +150,7 @@ fn empty_source_options(application: &Resource) -> Vec<Node<'_>> {
         let forced = source.forced_types();
         let tools = SourceType::ALL.into_iter().filter(|tool| !forced.contains(tool));
         let is_known = |tool: &SourceType| {
-            let options = || tool.options().into_iter().flat_map(str::split_whitespace);
-            source.block(*tool).pairs().all(|(key, _)| options().any(|option| key.is(option)))
+            source.block(*tool).pairs().all(|(key, _)| fields::names(tool.options()).any(|option| key.is(option)))
         };
         blocks.extend(tools.filter(is_known).map(|tool| source.block(tool)).filter(|block| block.is_map()));
     }

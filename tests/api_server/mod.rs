@@ -156,9 +156,7 @@ impl Comparison {
         all.false_errors.sort();
         let (count, missed, wrong) = (cases.len(), all.missed.len(), all.false_errors.len());
         let lines = all.missed.iter().map(|line| format!("missed: {line}\n")).collect::<String>();
-        {
-            println!("{lines}{count} sent, {} refused, {missed} of those missed, {wrong} false errors", all.refused);
-        }
+        println!("{lines}{count} sent, {} refused, {missed} of those missed, {wrong} false errors", all.refused);
         all
     }
 

@@ -178,11 +178,11 @@ impl<'r, 'a> Walk<'r, 'a> {
             _ => false,
         };
         if !schema.node.pairs().all(|(keyword, _)| is_idle(keyword) && self.budget.spend(1).is_ok()) {
-            schema.node.each_entry(|keyword, bound| match &*keyword.text() {
-                keyword if value.node.exists() || keyword == "enum" => {
-                    self.keyword(keyword, bound, value, schema, descends)
+            schema.node.each_entry(|keyword, bound| {
+                let keyword = keyword.text();
+                if value.node.exists() || keyword == "enum" {
+                    self.keyword(&keyword, bound, value, schema, descends);
                 }
-                _ => {}
             });
         }
         self.depth -= 1;
