@@ -15,9 +15,11 @@ const MOST_GROWTH: usize = 6;
 #[inline]
 fn grown(text: &[u8], growth: impl Fn(u8) -> u8) -> usize {
     // The sum of a chunk fits a byte, which lets the compiler add many at once.
-    let of_chunk = |chunk: &[u8]| usize::from(chunk.iter().copied().map(&growth).fold(0, u8::wrapping_add));
+    let of_chunk = |chunk: &[u8; 32]| usize::from(chunk.iter().copied().map(&growth).fold(0, u8::wrapping_add));
     let (chunks, rest) = text.as_chunks::<32>();
-    text.len() + chunks.iter().map(|chunk| of_chunk(chunk)).sum::<usize>() + of_chunk(rest)
+    let mut last = [b'a'; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    text.len() + chunks.iter().map(of_chunk).sum::<usize>() + of_chunk(&last)
 }
 
 /// What a text takes as a JSON string that Go writes.

@@ -56,7 +56,7 @@ fn all_maps() -> impl Iterator<Item = (&'static str, [&'static str; 2])> {
 }
 
 pub fn names(fields: [&'static str; 2]) -> impl Iterator<Item = &'static str> {
-    fields.into_iter().flat_map(str::split_whitespace)
+    fields.into_iter().flat_map(str::split_ascii_whitespace)
 }
 
 fn check<'a>(map: Node<'a>, fields: [&'static str; 2], descends: bool, found: &mut Vec<DroppedField<'a>>) {

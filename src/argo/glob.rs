@@ -20,7 +20,7 @@ fn compile(pattern: &str) -> Result<GlobSet, globset::Error> {
 /// Argo CD matches with gobwas/glob and no separators, so `*` spans the slash. A faulty pattern matches nothing.
 pub fn glob_matches(pattern: &str, text: &str) -> bool {
     thread_local!(static COMPILED: RefCell<FxHashMap<String, GlobSet>> = RefCell::default());
-    if !pattern.contains(['?', '[', '{', '\\']) {
+    if !pattern.bytes().any(|byte| matches!(byte, b'?' | b'[' | b'{' | b'\\')) {
         return text::wildcard_matches(pattern, text);
     }
     COMPILED.with_borrow_mut(|compiled| {

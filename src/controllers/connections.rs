@@ -14,7 +14,8 @@ pub struct Connection<'a> {
 
 /// The hosts of each URL and `host:port` in a text.
 fn hosts(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character.is_whitespace() || ",;=\"'".contains(character)).filter_map(|word| {
+    let words = text.split(|next: char| next.is_whitespace() || matches!(next, ',' | ';' | '=' | '"' | '\''));
+    words.filter(|word| word.bytes().any(|byte| byte == b':')).filter_map(|word| {
         let (is_url, rest) = word.split_once("://").map_or((false, word), |(_, rest)| (true, rest));
         let authority = rest.split(['/', '?']).next()?.rsplit('@').next()?;
         match authority.split_once(':') {

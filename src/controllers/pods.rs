@@ -40,13 +40,15 @@ impl<'a> Collector<'a> {
     }
 
     fn environment(&mut self, container: Node<'a>, symptom: Symptom) {
-        for source in container.get("envFrom").items() {
+        let [whole, variables] = container.get_each(["envFrom", "env"]);
+        for source in whole.items() {
             self.reference("Secret", source.get("secretRef"), "name", symptom);
             self.reference("ConfigMap", source.get("configMapRef"), "name", symptom);
         }
-        for source in container.get("env").items().filter_map(|variable| variable.get("valueFrom").existing()) {
-            self.reference("Secret", source.get("secretKeyRef"), "name", symptom);
-            self.reference("ConfigMap", source.get("configMapKeyRef"), "name", symptom);
+        for source in variables.items().filter_map(|variable| variable.get("valueFrom").existing()) {
+            let [secret, map] = source.get_each(["secretKeyRef", "configMapKeyRef"]);
+            self.reference("Secret", secret, "name", symptom);
+            self.reference("ConfigMap", map, "name", symptom);
         }
     }
 

@@ -62,8 +62,9 @@ fn in_schema(conditions: Node<'_>) -> Vec<String> {
     let of_type = conditions.at("items.properties.type");
     let mut named: Vec<String> = of_type.get("enum").items().map(|name| name.text().into_owned()).collect();
     for description in [conditions, of_type].map(|schema| schema.get("description").text()) {
-        let text = description.split_whitespace().collect::<Vec<_>>().join(" ");
-        if LISTING.iter().any(|words| text.to_lowercase().contains(words))
+        let text = description.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        let lowered = text.to_ascii_lowercase();
+        if LISTING.iter().any(|words| lowered.contains(words))
             && !SCAFFOLDING.iter().any(|words| text.contains(words))
         {
             named.extend(text.split(|next: char| !next.is_alphanumeric()).map(str::to_owned));

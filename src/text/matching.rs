@@ -28,6 +28,9 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, di
 
 /// Whether a value is still to be filled in by another tool: `<TOKEN>`, `${NAME}` or `{{ name }}`.
 pub fn is_placeholder(text: &str) -> bool {
+    if memchr::memchr3(b'<', b'$', b'{', text.as_bytes()).is_none() {
+        return false;
+    }
     let is_token = |rest: &str| {
         let name = rest.split_once('>').map_or("", |(name, _)| name);
         name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
@@ -37,6 +40,13 @@ pub fn is_placeholder(text: &str) -> bool {
         || text.contains("${")
         || text.contains("$(")
         || text.contains("{{")
+}
+
+/// What stands before, between and after the first pair of these ASCII brackets.
+pub fn around(text: &str, [opening, closing]: [u8; 2]) -> Option<[&str; 3]> {
+    let start = text.bytes().position(|byte| byte == opening)?;
+    let end = start + text.as_bytes()[start..].iter().position(|byte| *byte == closing)?;
+    Some([text.get(..start)?, text.get(start + 1..end)?, text.get(end + 1..)?])
 }
 
 /// Matches a pattern in which `*` stands for any text, slashes included.
@@ -64,11 +74,12 @@ fn matches_throughout(pattern: &str, text: &str) -> bool {
     }
 }
 
-fn holds_in_order(parts: &str, text: &str) -> bool {
+fn holds_in_order<'t>(parts: &str, text: &'t str) -> bool {
     let mut parts = parts.as_bytes().split(|byte| *byte == b'*').filter(|part| !part.is_empty());
-    parts
-        .try_fold(text.as_bytes(), |rest, part| Some(&rest[memchr::memmem::find(rest, part)? + part.len()..]))
-        .is_some()
+    let after = |rest: &'t [u8], part: &[u8]| {
+        memchr::memchr_iter(*part.first()?, rest).find_map(|start| rest[start..].strip_prefix(part))
+    };
+    parts.try_fold(text.as_bytes(), after).is_some()
 }
 
 /// Words to look for in a long text, all in one pass where the processor has the instructions for it.

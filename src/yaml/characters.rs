@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
+use wide::{i8x16, u8x16};
 
 use super::Refusal;
 
@@ -30,17 +30,28 @@ pub(super) fn line_break(text: &[u8]) -> Option<(char, usize)> {
 }
 
 /// The offset of the first line break, or else the length.
+#[inline]
 fn next_break(text: &[u8]) -> usize {
-    let (chunks, _) = text.as_chunks::<16>();
-    let is_break_at = |at: &usize| line_break(&text[*at..]).is_some();
-    for (index, chunk) in chunks.iter().enumerate() {
-        let is = |byte: u8| u8x16::from(*chunk).simd_eq(u8x16::splat(byte));
-        let first = (is(b'\n') | is(b'\r') | is(0xc2) | is(0xe2)).to_bitmask().trailing_zeros() as usize;
-        if let Some(at) = (index * 16 + first..(index + 1) * 16).find(is_break_at) {
-            return at;
+    let mut at = 0;
+    while at < text.len() {
+        // With a sign, all that is not ASCII is below a space too.
+        let suspects = |chunk: &[u8; 16]| u8x16::from(*chunk).cast_signed().simd_lt(i8x16::splat(b' ' as i8));
+        match text[at..].first_chunk().map_or(1, |chunk| suspects(chunk).to_bitmask()) {
+            0 => at += 16,
+            found if line_break(&text[at + found.trailing_zeros() as usize..]).is_some() => {
+                return at + found.trailing_zeros() as usize;
+            }
+            found => at += found.trailing_zeros() as usize + 1,
         }
     }
-    (chunks.len() * 16..text.len()).find(is_break_at).unwrap_or(text.len())
+    text.len()
+}
+
+#[inline]
+pub(super) fn leading_spaces(line: &str) -> usize {
+    let (words, _) = line.as_bytes().as_chunks::<8>();
+    let whole = 8 * words.iter().take_while(|word| **word == [b' '; 8]).count();
+    whole + line.as_bytes()[whole..].iter().take_while(|byte| **byte == b' ').count()
 }
 
 /// Each line, and what its break stands for. kubectl gives the last line one if it has none.

@@ -13,6 +13,7 @@ pub struct Tree {
     /// The document's text, with the comments around it.
     pub range: Range<usize>,
     comments_end: usize,
+    pub(super) has_aliases: bool,
     pub(super) cells: Box<[Cell]>,
     /// Values that the full parser had to decode anyway, by cell.
     pub(super) decoded: Box<[(u32, Scalar<'static>)]>,
@@ -47,6 +48,7 @@ pub(super) struct Builder {
     cells: Vec<Cell>,
     decoded: Vec<(u32, Scalar<'static>)>,
     brackets: usize,
+    has_aliases: bool,
     /// No comment starts at or after this, as far as the reader knows.
     pub comments_end: usize,
     /// Where the last token ended. Empty values sit there, whichever reader met them.
@@ -63,6 +65,7 @@ impl Builder {
         self.cells.clear();
         self.decoded.clear();
         self.brackets = 0;
+        self.has_aliases = false;
         self.comments_end = usize::MAX;
         self.last_end = offset;
     }
@@ -102,6 +105,7 @@ impl Builder {
 
     pub fn alias(&mut self, target: usize, range: Range<usize>, is_key: bool) {
         let cell = Cell::new(Shape::Alias, range.start, target);
+        self.has_aliases = true;
         self.last_end = range.end;
         self.cells.push(if is_key { cell.as_key(b'*') } else { cell });
     }
@@ -146,6 +150,7 @@ impl Builder {
         Tree {
             file: Arc::clone(file),
             comments_end: self.comments_end,
+            has_aliases: self.has_aliases,
             range,
             cells: self.cells.as_slice().into(),
             decoded: std::mem::take(&mut self.decoded).into(),

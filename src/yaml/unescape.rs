@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::characters::{is_break, lines};
+use super::characters::{is_break, leading_spaces, lines};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -110,10 +110,9 @@ pub(super) fn block_header(after: [u8; 2]) -> (usize, Option<u8>) {
 
 /// `text` runs from the `|` or `>` to the end of the document, and `length` to the last content.
 pub(super) fn block(text: &str, length: usize, known_indent: Option<usize>) -> String {
-    let spaces = |line: &str| line.bytes().take_while(|byte| *byte == b' ').count();
     let indent = known_indent.unwrap_or_else(|| {
         let mut content = lines(text.get(..length).unwrap_or_default()).skip(1).map(|(line, _)| line);
-        content.find(|line| spaces(line) < line.len()).map_or(usize::MAX, spaces)
+        content.find(|line| leading_spaces(line) < line.len()).map_or(usize::MAX, leading_spaces)
     });
     let folds = text.starts_with('>');
 
@@ -123,9 +122,9 @@ pub(super) fn block(text: &str, length: usize, known_indent: Option<usize>) -> S
     // kubectl adds a line feed even after a break of another kind.
     let added_line = text.ends_with(|last: char| is_break(last) && !last.is_ascii()).then_some(("", '\n'));
     for (line, ending) in lines(text).skip(1).chain(added_line) {
-        let line = match line.get(indent..) {
-            Some(content) if spaces(line) >= indent && !content.is_empty() => content,
-            _ if spaces(line) == line.len() => {
+        let line = match leading_spaces(line) {
+            spaces if spaces >= indent && line.len() > indent => &line[indent..],
+            spaces if spaces == line.len() => {
                 empty_lines.push(ending);
                 continue;
             }
@@ -134,10 +133,13 @@ pub(super) fn block(text: &str, length: usize, known_indent: Option<usize>) -> S
         let this_folds = folds && !line.starts_with(BLANKS);
         match last_break {
             Some('\n') if previous_folds && this_folds => value.extend(empty_lines.is_empty().then_some(' ')),
-            _ => value.extend(last_break),
+            Some(ending) => value.push(ending),
+            None => {}
         }
-        value.extend([empty_lines.as_str(), line]);
-        empty_lines.clear();
+        if !empty_lines.is_empty() {
+            value.extend(empty_lines.drain(..));
+        }
+        value.push_str(line);
         (last_break, previous_folds) = (Some(ending), this_folds);
     }
     match text.bytes().skip(1).find(|byte| !byte.is_ascii_digit()) {

@@ -168,10 +168,10 @@ fn of_text<'a>(name: &str, text: &str, arguments: &[Value<'a>], budget: &Budget)
             budget.spend_bytes(text.matches(&**old).count().saturating_mul(new.len()))?;
             Text(text.replace(&**old, new).into())
         }
-        ("matches" | "find", [Text(pattern)]) => {
-            let pattern = Pattern::of(pattern);
-            let found = pattern.for_text(text, budget).ok_or(Stop::Undecided)?.find(text);
-            if name == "find" { found.map_or("", |found| found.as_str()).into() } else { Bool(found.is_some()) }
+        ("matches", [Text(pattern)]) => Bool(Pattern::of(pattern).is_match(text, budget).ok_or(Stop::Undecided)?),
+        ("find", [Text(pattern)]) => {
+            let found = Pattern::of(pattern).for_text(text, budget).ok_or(Stop::Undecided)?.find(text);
+            found.map_or("", |found| found.as_str()).into()
         }
         ("isIP", []) => Bool(ip(text).is_some()),
         ("isCIDR", []) => Bool(cidr(text).is_some()),

@@ -27,29 +27,64 @@ fn is_integer(node: Node<'_>) -> bool {
     number(node).is_some_and(|value| value.fract() == 0.0)
 }
 
-/// The type that a value should have, if it has another.
-pub fn wrong_type(value: Node<'_>, schema: Schema<'_>) -> Option<Expected> {
-    let judge = |name: Node<'_>| match &*name.text() {
-        // The server's validator lets a list pass for any text that has a format.
-        "string" if value.is_list() && schema.node.get("format").exists() => None,
-        "string" => (!value.is_text()).then_some(Expected::Text),
-        "object" => (!value.is_map()).then_some(Expected::Map),
-        "array" => (!value.is_list()).then_some(Expected::List),
-        "boolean" => value.bool().is_none().then_some(Expected::Boolean),
-        "integer" => (!is_integer(value)).then_some(Expected::Integer),
-        "number" => number(value).is_none().then_some(Expected::Number),
-        _ => None,
-    };
-    let [names, is_either] = schema.node.get_each(["type", "x-kubernetes-int-or-string"]);
-    let expected = if is_either.is_true() {
-        (!value.is_text() && !is_integer(value)).then_some(Expected::IntegerOrText)
-    } else if names.is_list() {
-        let each = names.items().filter(|name| !name.is("null")).map(judge);
-        each.reduce(|first, other| other.and(first)).flatten()
-    } else {
-        judge(names)
-    };
-    expected.filter(|_| value.exists() || !schema.is_nullable())
+/// The keywords that most levels of a schema have, found in one pass.
+#[derive(Clone, Copy)]
+pub struct Keywords<'a> {
+    /// The value of `type`. A JSON schema may list several.
+    pub types: Node<'a>,
+    pub properties: Node<'a>,
+    pub additional_properties: Node<'a>,
+    /// It has one that does more than describe the value or its parts.
+    pub has_others: bool,
+    pub count: usize,
+}
+
+impl<'a> Keywords<'a> {
+    pub fn of(schema: Schema<'a>) -> Self {
+        let absent = schema.node.absent();
+        let mut own =
+            Self { types: absent, properties: absent, additional_properties: absent, has_others: false, count: 0 };
+        let mut is_plain = true;
+        for (keyword, value) in schema.node.pairs() {
+            own.count += 1;
+            match keyword.as_plain() {
+                Some(b"type") => own.types = value,
+                Some(b"properties") => own.properties = value,
+                Some(b"additionalProperties") => own.additional_properties = value,
+                Some(b"description" | b"default" | b"items") => {}
+                other => (own.has_others, is_plain) = (true, is_plain && other.is_some()),
+            }
+        }
+        if !is_plain {
+            [own.types, own.properties, own.additional_properties] =
+                schema.node.get_each(["type", "properties", "additionalProperties"]);
+        }
+        own
+    }
+
+    /// The type that a value should have, if it has another.
+    pub fn wrong_type(&self, value: Node<'_>, schema: Schema<'_>) -> Option<Expected> {
+        let judge = |name: Node<'_>| match &*name.text() {
+            // The server's validator lets a list pass for any text that has a format.
+            "string" if value.is_list() && schema.node.get("format").exists() => None,
+            "string" => (!value.is_text()).then_some(Expected::Text),
+            "object" => (!value.is_map()).then_some(Expected::Map),
+            "array" => (!value.is_list()).then_some(Expected::List),
+            "boolean" => value.bool().is_none().then_some(Expected::Boolean),
+            "integer" => (!is_integer(value)).then_some(Expected::Integer),
+            "number" => number(value).is_none().then_some(Expected::Number),
+            _ => None,
+        };
+        let expected = if self.has_others && schema.node.get("x-kubernetes-int-or-string").is_true() {
+            (!value.is_text() && !is_integer(value)).then_some(Expected::IntegerOrText)
+        } else if self.types.is_list() {
+            let each = self.types.items().filter(|name| !name.is("null")).map(judge);
+            each.reduce(|first, other| other.and(first)).flatten()
+        } else {
+            judge(self.types)
+        };
+        expected.filter(|_| value.exists() || !schema.is_nullable())
+    }
 }
 
 /// How a value breaks a keyword, to complete "the field ...". An error means that this cannot be told.
@@ -65,7 +100,7 @@ pub fn broken(
         "enum" if bound.items().next().is_some() => not_among(value, bound, budget)?,
         "pattern" if let Some(text) = node.str() => {
             let pattern = bound.text();
-            let is_match = Pattern::of(&pattern).for_text(&text, budget).ok_or(Spent)?.is_match(&text);
+            let is_match = Pattern::of(&pattern).is_match(&text, budget).ok_or(Spent)?;
             (!is_match).then(|| format!("must match `{}`", text::shortened(&pattern, 120)))
         }
         "format" if let Some(text) = node.str() => {

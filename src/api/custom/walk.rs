@@ -3,7 +3,7 @@
 //! Mirrors `Validate` in `pkg/registry/customresource/strategy.go` of Kubernetes apiextensions-apiserver 0.34.
 
 use super::hints::hint;
-use super::keywords;
+use super::keywords::{self, Keywords};
 use super::rules::{self, Judgement};
 use crate::api::budget::Budget;
 use crate::api::checks::{choices, metadata};
@@ -64,14 +64,22 @@ impl<'r, 'a> Walk<'r, 'a> {
     /// Holds a value to its own schema, which alone says what is pruned and has rules.
     pub fn value(&mut self, value: Stored<'a>, with_rules: bool) {
         let before = self.review.objections.len();
-        if value.is_default || self.review.is_full() || !self.hold(value, value.schema, false) {
+        if value.is_default || self.review.is_full() {
             return;
         }
+        let Some(keywords) = self.hold(value, value.schema, false) else { return };
         if value.node.is_map() {
-            self.fields(value, with_rules);
+            self.fields(value, &keywords, with_rules);
         } else if value.node.is_list() {
             value.items().for_each(|item| self.value(item, with_rules));
+        }
+        if !keywords.has_others {
+            return;
+        }
+        if value.node.is_list() {
             self.distinct_items(value);
+        } else if value.node.is_map() && value.schema.is_embedded_resource() {
+            self.embedded_resource(value.node);
         }
         // The name that a rule of the whole object sees is not made yet.
         let is_unnamed = self.around.is_empty() && self.review.resource.name_is_generated;
@@ -80,9 +88,8 @@ impl<'r, 'a> Walk<'r, 'a> {
         }
     }
 
-    fn fields(&mut self, map: Stored<'a>, with_rules: bool) {
-        let schema = map.schema;
-        let [properties, others] = schema.node.get_each(["properties", "additionalProperties"]);
+    fn fields(&mut self, map: Stored<'a>, keywords: &Keywords<'a>, with_rules: bool) {
+        let (schema, Keywords { properties, additional_properties, .. }) = (map.schema, *keywords);
         let width = 1 + properties.pairs().count() / 4;
         self.around.push(map);
         map.node.each_entry(|key, written| {
@@ -90,7 +97,7 @@ impl<'r, 'a> Walk<'r, 'a> {
             if self.budget.spend(width).is_err() {
                 return;
             }
-            let own = schema.part(properties.get(&name).or(others));
+            let own = schema.part(properties.get(&name).or(additional_properties));
             if schema.implies(&name) {
                 map.get(&name).into_iter().for_each(|value| _ = self.hold(value, own, true));
             } else if own.is_any() {
@@ -100,12 +107,11 @@ impl<'r, 'a> Walk<'r, 'a> {
             }
         });
         self.around.pop();
-        if schema.is_embedded_resource() {
-            ["apiVersion", "kind"]
-                .into_iter()
-                .for_each(|name| self.review.require(map.node, name, "in an embedded object"));
-            metadata::labels_and_annotations(self.review, map.node.get("metadata"));
-        }
+    }
+
+    fn embedded_resource(&mut self, object: Node<'a>) {
+        ["apiVersion", "kind"].into_iter().for_each(|name| self.review.require(object, name, "in an embedded object"));
+        metadata::labels_and_annotations(self.review, object.get("metadata"));
     }
 
     #[cold]
@@ -157,42 +163,35 @@ impl<'r, 'a> Walk<'r, 'a> {
         }
     }
 
-    /// Holds a value to the keywords of any schema, and with `descends` its parts too. Tells whether it has its type.
-    fn hold(&mut self, value: Stored<'a>, schema: Schema<'a>, descends: bool) -> bool {
+    /// Holds a value to the keywords of any schema, and with `descends` its parts too. `None` unless it has its type.
+    fn hold(&mut self, value: Stored<'a>, schema: Schema<'a>, descends: bool) -> Option<Keywords<'a>> {
         if schema.is_any() {
-            return false;
+            return None;
         }
-        if self.depth > 2 * limits::NESTING || self.budget.spend(1).is_err() {
+        let keywords = Keywords::of(schema);
+        if self.depth > 2 * limits::NESTING || self.budget.spend(1 + keywords.count).is_err() {
             self.leave_undecided(schema.node);
-            return false;
+            return None;
         }
-        if let Some(expected) = keywords::wrong_type(value.node, schema) {
-            self.refuse(value, value.node, FieldError::WrongType(expected), schema.node.get("type").or(schema.node));
-            return false;
+        if let Some(expected) = keywords.wrong_type(value.node, schema) {
+            self.refuse(value, value.node, FieldError::WrongType(expected), keywords.types.or(schema.node));
+            return None;
         }
-        self.depth += 1;
-        // Most levels of a schema bound nothing.
-        let is_idle = |keyword: Node<'_>| match keyword.as_plain() {
-            Some(b"type" | b"description" | b"default") => true,
-            Some(b"properties" | b"items") => !descends,
-            _ => false,
-        };
-        if !schema.node.pairs().all(|(keyword, _)| is_idle(keyword) && self.budget.spend(1).is_ok()) {
-            schema.node.each_entry(|keyword, bound| {
-                let keyword = keyword.text();
-                if value.node.exists() || keyword == "enum" {
-                    self.keyword(&keyword, bound, value, schema, descends);
+        if keywords.has_others || descends {
+            self.depth += 1;
+            schema.node.each_entry(|keyword, bound| match &*keyword.text() {
+                "type" | "description" => {}
+                keyword if value.node.exists() || keyword == "enum" => {
+                    self.keyword(keyword, bound, value, schema, descends);
                 }
+                _ => {}
             });
+            self.depth -= 1;
         }
-        self.depth -= 1;
-        true
+        Some(keywords)
     }
 
     fn keyword(&mut self, keyword: &str, bound: Node<'a>, value: Stored<'a>, schema: Schema<'a>, descends: bool) {
-        if self.budget.spend(1).is_err() {
-            return self.leave_undecided(bound);
-        }
         match keyword {
             "required" if value.node.is_map() => {
                 let width = value.width();

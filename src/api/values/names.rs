@@ -9,28 +9,40 @@ pub fn unless(holds: bool, reason: &'static str) -> Reason {
     (!holds).then_some(reason)
 }
 
+const LOWER: u8 = 1;
+const IN_LABEL: u8 = 2;
+const IN_WORD: u8 = 4;
+
+/// The classes above that each byte is of. Every name and label of every object is looked up here.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'0'..=b'9' => LOWER | IN_LABEL | IN_WORD,
+            b'-' => IN_LABEL | IN_WORD,
+            b'A'..=b'Z' | b'_' | b'.' => IN_WORD,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 #[inline]
-fn is_lower(byte: u8) -> bool {
-    byte.is_ascii_lowercase() || byte.is_ascii_digit()
+fn are_all(class: u8, bytes: &[u8]) -> bool {
+    bytes.iter().fold(class, |shared, byte| shared & CLASSES[usize::from(*byte)]) != 0
 }
 
 #[inline]
 fn is_label(text: &[u8]) -> bool {
-    text.first().is_some_and(|byte| is_lower(*byte))
-        && text.last().is_some_and(|byte| is_lower(*byte))
-        && text.iter().all(|byte| is_lower(*byte) || *byte == b'-')
+    text.first().zip(text.last()).is_some_and(|(first, last)| are_all(LOWER, &[*first, *last])) && are_all(IN_LABEL, text)
 }
 
 #[inline]
 fn is_word(text: &[u8]) -> bool {
     text.first().is_some_and(u8::is_ascii_alphanumeric)
         && text.last().is_some_and(u8::is_ascii_alphanumeric)
-        && text.iter().all(|byte| is_in_word(*byte))
-}
-
-#[inline]
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.')
+        && are_all(IN_WORD, text)
 }
 
 pub fn dns_label(text: &str) -> Reason {
@@ -100,7 +112,7 @@ pub fn port_name(text: &str) -> Reason {
 /// A key of a ConfigMap or a Secret.
 pub fn data_key(text: &str) -> Reason {
     unless(text.len() <= 253, "must be at most 253 characters")
-        .or(unless(!text.is_empty() && text.bytes().all(is_in_word), "must be letters, digits, `-`, `_` and `.`"))
+        .or(unless(!text.is_empty() && are_all(IN_WORD, text.as_bytes()), "must be letters, digits, `-`, `_` and `.`"))
         .or(unless(text != "." && !text.starts_with(".."), "must not be `.` or start with `..`"))
 }
 
@@ -110,7 +122,7 @@ pub fn variable_name(text: &str) -> Reason {
 
 /// What was asked of a variable's name before [`variable_name`] was enough.
 pub fn is_strict_variable_name(text: &str) -> bool {
-    text.bytes().all(is_in_word) && !text.starts_with(|first: char| first.is_ascii_digit())
+    are_all(IN_WORD, text.as_bytes()) && !text.starts_with(|first: char| first.is_ascii_digit())
 }
 
 pub fn identifier(text: &str) -> Reason {

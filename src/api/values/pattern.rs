@@ -11,12 +11,15 @@ use crate::api::memo::Memo;
 const SIZES: [usize; 5] = [1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18];
 /// Bytes of a compiled expression for which a byte of the text costs one step.
 const BYTES_PER_STEP: usize = 256;
+const SHORT_TEXT: usize = 64;
 
 pub struct Pattern {
     regex: Option<Regex>,
     size: usize,
     /// regex-lite folds the case of ASCII alone.
     ignores_case: bool,
+    /// Whether each short text matches. Most are durations and amounts, and few of those differ.
+    answers: Memo<bool>,
 }
 
 /// Visits each character, with the text after it and whether a backslash escapes it.
@@ -44,7 +47,7 @@ impl Pattern {
                 let build = |size: usize| Some((RegexBuilder::new(&respelled).size_limit(size).build().ok()?, size));
                 let (regex, size) = SIZES.into_iter().find_map(build).unzip();
                 let size = size.unwrap_or(SIZES[0]);
-                (Self { regex, size, ignores_case: pattern.contains("(?i") }, size)
+                (Self { regex, size, ignores_case: pattern.contains("(?i"), answers: Memo::default() }, size)
             })
         })
     }
@@ -53,6 +56,15 @@ impl Pattern {
     pub fn for_text(&self, text: &str, budget: &Budget) -> Option<&Regex> {
         budget.spend((text.len() + 1).saturating_mul(self.size / BYTES_PER_STEP)).ok()?;
         self.regex.as_ref().filter(|_| !self.ignores_case || text.is_ascii())
+    }
+
+    /// `None` where [`Self::for_text`] is.
+    pub fn is_match(&self, text: &str, budget: &Budget) -> Option<bool> {
+        let regex = self.for_text(text, budget)?;
+        Some(match text.len() {
+            ..=SHORT_TEXT => *self.answers.get(text, || (regex.is_match(text), SHORT_TEXT)),
+            _ => regex.is_match(text),
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! What a list or a map holds, with merge keys and duplicate keys resolved as kubectl does.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::Node;
+use crate::text;
 use crate::yaml::cell::{Cell, Shape};
 use crate::yaml::typing::Scalar;
 
@@ -61,7 +61,7 @@ impl<'a> Node<'a> {
 
     /// With none, what the node holds is no more than its text.
     pub fn has_aliases(self) -> bool {
-        self.below(self.is_map() || self.is_list()).1.iter().any(|cell| cell.is(Shape::Alias))
+        self.below(self.tree.has_aliases && (self.is_map() || self.is_list())).1.iter().any(|cell| cell.is(Shape::Alias))
     }
 
     /// The maps that a `<<` brings in, the one that wins first.
@@ -141,9 +141,9 @@ impl<'a> Node<'a> {
 
     /// Every value on a path, where `[]` stands for each item of a list and `[a.b]` for a key with dots.
     pub fn select(self, path: &str) -> Vec<Self> {
-        match path.split_once('[').and_then(|(before, rest)| Some((self.at(before), rest.split_once(']')?))) {
-            Some((list, ("", rest))) => list.items().flat_map(|item| item.select(rest)).collect(),
-            Some((map, (key, rest))) => map.get(key).select(rest),
+        match text::around(path, [b'[', b']']).map(|[before, key, rest]| (self.at(before), key, rest)) {
+            Some((list, "", rest)) => list.items().flat_map(|item| item.select(rest)).collect(),
+            Some((map, key, rest)) => map.get(key).select(rest),
             None => self.at(path).existing().into_iter().collect(),
         }
     }
@@ -182,21 +182,23 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Visits what [`Self::entries`] gives. A small map whose keys are all different costs no allocation.
+    /// Whether the keys are sure to be different strings, none of them `<<`. Most are told so by one bit each.
+    fn has_distinct_keys(self) -> bool {
+        let mut seen = [0_u64; 4];
+        self.pairs().all(|(key, _)| {
+            let Some(bytes @ [first, .., last]) = key.as_plain().filter(|_| key.is_text()) else { return false };
+            let sample = [bytes.len() as u8, *first, bytes[bytes.len() / 2] ^ bytes[1], *last];
+            let bit = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 24) as usize;
+            let is_new = seen[bit / 64] & 1 << (bit % 64) == 0;
+            seen[bit / 64] |= 1 << (bit % 64);
+            is_new
+        })
+    }
+
+    /// Visits what [`Self::entries`] gives. Most small maps cost no allocation.
     #[inline]
     pub fn each_entry(self, mut visit: impl FnMut(Self, Self)) {
-        let mut seen = [0_u64; 32];
-        let mut count = 0;
-        let is_plain = self.pairs().all(|(key, _)| {
-            let text = key.as_plain().filter(|_| key.is_text()).map(|bytes| FxBuildHasher.hash_one(bytes));
-            let hash = text.unwrap_or_else(|| FxBuildHasher.hash_one(key.text().as_bytes()));
-            let is_new = count < seen.len() && !key.is_merge_key() && !seen[..count].contains(&hash);
-            if is_new {
-                (seen[count], count) = (hash, count + 1);
-            }
-            is_new
-        });
-        if is_plain {
+        if self.has_distinct_keys() {
             self.pairs().for_each(|(key, value)| visit(key, value));
         } else {
             self.entries().into_iter().for_each(|entry| visit(entry.key, entry.value));
