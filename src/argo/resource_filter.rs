@@ -14,23 +14,31 @@ pub fn is_excluded_by_default(group: &str, kind: &str) -> bool {
     matches!((group, kind), ("", "Endpoints") | ("discovery.k8s.io", "EndpointSlice"))
 }
 
-/// One item of `resource.exclusions` or `resource.inclusions`.
-#[derive(Clone, Copy)]
-pub struct FilteredResource<'a>(pub Node<'a>);
+/// One item of `resource.exclusions` or `resource.inclusions`. An empty list stands for all.
+pub struct FilteredResource {
+    groups: Vec<String>,
+    kinds: Vec<String>,
+    clusters: Vec<String>,
+}
 
-impl FilteredResource<'_> {
-    fn any(self, list: &str, fits: impl Fn(&str) -> bool) -> bool {
-        let list = self.0.get(list);
-        list.items().next().is_none() || list.items().any(|item| fits(&item.text()))
+fn any(list: &[String], fits: impl Fn(&str) -> bool) -> bool {
+    list.is_empty() || list.iter().any(|item| fits(item))
+}
+
+impl FilteredResource {
+    pub fn new(item: Node<'_>) -> Self {
+        let lists = item.get_each(["apiGroups", "kinds", "clusters"]);
+        let [groups, kinds, clusters] = lists.map(|list| list.items().map(|item| item.text().into_owned()).collect());
+        Self { groups, kinds, clusters }
     }
 
-    pub fn has_kind(self, group: &str, kind: &str) -> bool {
-        self.any("apiGroups", |own| glob_matches(own, group)) && self.any("kinds", |own| own == "*" || own == kind)
+    pub fn has_kind(&self, group: &str, kind: &str) -> bool {
+        any(&self.kinds, |own| own == "*" || own == kind) && any(&self.groups, |own| glob_matches(own, group))
     }
 
     /// `None` if that rests on a server that is not known.
-    pub fn has_cluster(self, server: Option<&str>) -> Option<bool> {
-        let has = |server: &str| self.any("clusters", |own| glob_matches(own, server));
-        server.map(has).or(self.any("clusters", |own| own == "*").then_some(true))
+    pub fn has_cluster(&self, server: Option<&str>) -> Option<bool> {
+        let has = |server: &str| any(&self.clusters, |own| glob_matches(own, server));
+        server.map(has).or(any(&self.clusters, |own| own == "*").then_some(true))
     }
 }

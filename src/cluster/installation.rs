@@ -3,7 +3,7 @@
 //! A repository may set up several, and does not say which syncs what. So a setting that any has can silence a
 //! finding, and only one that all agree on can raise it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,6 +11,7 @@ use crate::argo::config::{self, each_setting, is_argocd_cm};
 use crate::argo::glob::glob_matches;
 use crate::argo::ignore_differences::IgnoreDifferences;
 use crate::argo::project::Project;
+use crate::argo::resource_filter::FilteredResource;
 use crate::fleet::{Application, Deployment, Fleet};
 use crate::manifest::{Kind, Resource};
 use crate::span::{Location, SourceFile};
@@ -20,6 +21,7 @@ use crate::yaml::{self, Node, Tree};
 pub struct Setting {
     pub text: String,
     tree: Option<Arc<Tree>>,
+    filter: OnceLock<Vec<FilteredResource>>,
     pub location: Location,
 }
 
@@ -27,7 +29,13 @@ impl Setting {
     fn new(at: Node<'_>, value: Node<'_>) -> Self {
         let is_nested = value.is_map() || value.is_list();
         let file = if is_nested { SourceFile::unnamed(value.to_json().to_string()) } else { value.embedded() };
-        Self { text: file.text.clone(), tree: yaml::read_one(&file).ok(), location: at.location().outermost() }
+        let (text, tree) = (file.text.clone(), yaml::read_one(&file).ok());
+        Self { text, tree, filter: OnceLock::new(), location: at.location().outermost() }
+    }
+
+    /// As `resource.exclusions` or `resource.inclusions`, which each kind of each application is held to.
+    pub fn filter(&self) -> &[FilteredResource] {
+        self.filter.get_or_init(|| self.root().into_iter().flat_map(Node::items).map(FilteredResource::new).collect())
     }
 
     pub fn root(&self) -> Option<Node<'_>> {

@@ -16,6 +16,7 @@ use crate::health::customizations::Customizations;
 use crate::kinds::mounts::named_in_values;
 use crate::kinds::{Pvc, Workload, is_load_balancer};
 use crate::knowledge::{Installer, Knowledge};
+use crate::manifest::annotations::SyncAnnotations;
 use crate::manifest::{Kind, ManifestFile, Resource};
 use crate::span::{Location, Origin};
 use crate::yaml::Node;
@@ -29,6 +30,8 @@ pub enum Key {
     Name(Kind, CompactString),
     /// A CRD, by the `group/Kind` that it defines.
     Defines(CompactString),
+    /// The same, if a sync applies it and its schemas are where those of `v1` are.
+    SchemaOf(CompactString),
     /// A LimitRange or ResourceQuota, by its namespace; empty if that is not known.
     Limits(CompactString),
     /// An autoscaler, by the name of its workload.
@@ -50,7 +53,11 @@ impl Key {
             Kind::HorizontalPodAutoscaler | Kind::ScaledObject => {
                 vec![Self::Scales(resource.spec().at("scaleTargetRef.name").text().into())]
             }
-            Kind::CustomResourceDefinition => vec![Self::Defines(resource.defined_kind().into())],
+            Kind::CustomResourceDefinition => {
+                let kind = CompactString::from(resource.defined_kind());
+                let has_schema = resource.api_version.ends_with("/v1") && SyncAnnotations::of(resource).is_applied();
+                has_schema.then(|| Self::SchemaOf(kind.clone())).into_iter().chain([Self::Defines(kind)]).collect()
+            }
             Kind::PersistentVolume => {
                 let claim = resource.spec().at("claimRef.name").non_empty_str();
                 let reservation = claim.map(|claim| Self::VolumeForClaim(claim.into()));

@@ -42,6 +42,7 @@ use crate::fact::{Fact, Provenance, Unknown};
 use crate::fleet::Application;
 use crate::health::HealthChecks;
 use crate::health::customizations::UserCheck;
+use crate::kinds::provided::Provided;
 use crate::knowledge::{ArgoVersion, Capabilities, KubeVersion, Preset};
 use crate::manifest::{Kind, Resource};
 
@@ -135,6 +136,11 @@ impl<'a> Cluster<'a> {
     /// What `--context` and `--snapshot` put there.
     pub fn existing(&self) -> &'a Existing {
         &self.config.existing
+    }
+
+    /// What this application's resources provide, each with the place of that resource.
+    pub fn provided(&self) -> &'a [(usize, Provided<'a>)] {
+        &self.others.provided[self.index]
     }
 
     /// The object by which another application provides this one.

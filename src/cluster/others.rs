@@ -3,13 +3,14 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::index::{Entry, Index};
 use crate::config::Settings;
 use crate::fact::{Fact, Provenance, Unknown};
 use crate::fleet::{Application, Deployment, Destination};
-use crate::kinds::provided::provided_by;
+use crate::kinds::provided::{Provided, provided_by};
 use crate::kinds::{data_keys, is_cluster_scoped};
 use crate::knowledge::Knowledge;
 use crate::manifest::Resource;
@@ -41,32 +42,35 @@ struct Provider {
 
 pub struct OtherApplications<'a> {
     applications: &'a [Application],
-    settings: &'a Settings,
     pub ids: Vec<ClusterId<'a>>,
-    /// Made on first use: an application that has all it needs never asks.
-    providers: OnceLock<Index<'static, Provider>>,
+    /// For each application, what its resources provide, each with the place of that resource.
+    pub provided: Vec<Vec<(usize, Provided<'a>)>>,
+    providers: Index<'a, Provider>,
     /// The objects of Applications, by the hash of their identity. Each is an application and a place in it.
     holders: OnceLock<FxHashMap<u64, Vec<(usize, usize)>>>,
 }
 
 impl<'a> OtherApplications<'a> {
     pub fn new(applications: &'a [Application], settings: &'a Settings, ids: Vec<ClusterId<'a>>) -> Self {
-        Self { applications, settings, ids, providers: OnceLock::new(), holders: OnceLock::new() }
-    }
-
-    fn index(&self) -> Index<'static, Provider> {
-        let mut entries = Vec::new();
-        for (index, application) in self.applications.iter().enumerate() {
-            let destination = application.namespace.as_deref().or(self.settings.namespace.as_deref());
+        let provided_in = |application: &'a Application| {
+            let mut all = Vec::with_capacity(application.resources.len());
             for (place, resource) in application.resources.iter().enumerate() {
-                for provided in provided_by(resource, &self.settings.knowledge) {
-                    let namespace = resource.namespace.as_deref().or(destination).filter(|_| !provided.everywhere);
-                    let provider = Provider { application: index, place };
-                    entries.push(Entry::owned(provided.kind, &provided.name, namespace, provider));
-                }
+                all.extend(provided_by(resource, &settings.knowledge).map(|provided| (place, provided)));
             }
-        }
-        Index::from_iter(entries)
+            all
+        };
+        let provided: Vec<_> = applications.par_iter().map(provided_in).collect();
+        // A lone application has no others to ask about.
+        let asked = provided.iter().zip(applications).enumerate().filter(|_| applications.len() > 1);
+        let entries = asked.flat_map(|(index, (provided, application))| {
+            let destination = application.namespace.as_deref().or(settings.namespace.as_deref());
+            provided.iter().map(move |(place, Provided { kind, name, everywhere })| {
+                let namespace = application.resources[*place].namespace.as_deref().or(destination);
+                let provider = Provider { application: index, place: *place };
+                Entry::new(*kind, name.clone(), namespace.filter(|_| !everywhere).map(Into::into), provider)
+            })
+        });
+        Self { applications, ids, providers: entries.collect(), provided, holders: OnceLock::new() }
     }
 
     fn identity<'s>(&'s self, application: usize, object: &'s Resource) -> impl Hash + Eq + 's {
@@ -108,7 +112,7 @@ impl<'a> OtherApplications<'a> {
     ) -> Option<Fact<'_, &Resource>> {
         let own = &self.ids[asker];
         let mut possible = None;
-        for provider in self.providers.get_or_init(|| self.index()).get(kind, name, namespace) {
+        for provider in self.providers.get(kind, name, namespace) {
             let id = &self.ids[provider.application];
             let resource = &*self.applications[provider.application].resources[provider.place];
             if provider.application == asker || !own.may_share(id) || !SyncAnnotations::of(resource).outlasts_sync() {

@@ -4,7 +4,6 @@ use super::Cluster;
 use super::inventory::{Inventory, Key};
 use crate::api::{Definition, Definitions};
 use crate::manifest::Resource;
-use crate::manifest::annotations::SyncAnnotations;
 
 /// So many copies of a CRD are asked whether they agree.
 const MAX_CANDIDATES: usize = 8;
@@ -17,12 +16,8 @@ impl<'a> Cluster<'a> {
     /// The application's own CRD, since the sync applies it; else those of its cluster; else that of `--schemas`;
     /// else those of applications that may share the cluster. Another cluster's says nothing of this one.
     pub fn definitions(&self, object: &Resource) -> Definitions<'a> {
-        let key = Key::Defines(object.group_kind.clone());
-        let crds = |inventory: &'a Inventory| {
-            let all = inventory.get(&key).iter().map(|crd| &*crd.resource);
-            all.filter(|crd| crd.api_version.ends_with("/v1") && SyncAnnotations::of(crd).is_applied())
-                .map(Definition::Crd)
-        };
+        let key = Key::SchemaOf(object.group_kind.clone());
+        let crds = |inventory: &'a Inventory| inventory.get(&key).iter().map(|crd| Definition::Crd(&crd.resource));
         let sources: [&dyn Fn() -> Vec<Definition<'a>>; 3] = [
             // Of two that an application has, the last counts.
             &|| crds(self.this_app).next_back().into_iter().collect(),

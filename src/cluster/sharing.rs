@@ -95,15 +95,19 @@ impl<'a> Clusters<'a> {
                 (sharing.len() < by_id.len()).then(|| Inventory::merged(sharing.into_iter().flatten().copied()));
             (id.clone(), SharedInventory { same_cluster: Inventory::merged(own.iter().copied()), maybe_same_cluster })
         };
+        let (others, (all_apps, argo_cd)) = rayon::join(
+            || OtherApplications::new(&fleet.applications, settings, ids),
+            || (Inventory::merged(inventories.iter().map(AsRef::as_ref).chain([&undeployed])), Installation::of(fleet)),
+        );
         Self {
             settings,
-            argo_cd: Installation::of(fleet),
+            argo_cd,
             argo_version: settings.argocd_version.or_else(|| argo_version::installed(fleet)),
             kube_version: settings.stated_kube_version().or_else(|| fleet.given.kube_version()),
             inventories,
             shared: by_id.par_iter().filter(|(id, _)| **id != ClusterId::Unsure).map(pool).collect(),
-            others: OtherApplications::new(&fleet.applications, settings, ids),
-            all_apps: Inventory::merged(inventories.iter().map(AsRef::as_ref).chain([&undeployed])),
+            others,
+            all_apps,
             config: ClusterConfig::new(settings, None, &fleet.given),
             config_by_cluster: settings
                 .clusters

@@ -64,8 +64,7 @@ fn in_schema(conditions: Node<'_>) -> Vec<String> {
     for description in [conditions, of_type].map(|schema| schema.get("description").text()) {
         let text = description.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
         let lowered = text.to_ascii_lowercase();
-        if LISTING.iter().any(|words| lowered.contains(words))
-            && !SCAFFOLDING.iter().any(|words| text.contains(words))
+        if LISTING.iter().any(|words| lowered.contains(words)) && !SCAFFOLDING.iter().any(|words| text.contains(words))
         {
             named.extend(text.split(|next: char| !next.is_alphanumeric()).map(str::to_owned));
         }

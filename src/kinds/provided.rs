@@ -18,6 +18,7 @@ const MAX_PATTERNS: usize = 1000;
 /// The name under which the default StorageClass is provided and needed.
 pub const DEFAULT_CLASS: &str = "(default)";
 
+#[derive(Clone)]
 pub struct Provided<'a> {
     pub kind: &'a str,
     /// `*` stands for a part that is not known.

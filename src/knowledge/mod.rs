@@ -43,6 +43,12 @@ embedded!(ARGO_CD: ArgoCd = "argo-cd.yaml");
 embedded!(WAITING: Vec<Waiting> = "waiting.yaml");
 embedded!(ANNOTATIONS: Vec<Annotation> = "annotations.yaml");
 
+/// Parses the files that every check needs. A thread that is idle can do so before the others come to wait for them.
+pub fn preload() {
+    LazyLock::force(&KUBERNETES);
+    [&WORKLOADS, &ADDONS, &NETWORK, &PRODUCERS].into_iter().for_each(|file| _ = LazyLock::force(file));
+}
+
 /// What usually keeps a kind from being Healthy, and the commands that show it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

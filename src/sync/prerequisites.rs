@@ -81,7 +81,7 @@ impl<'l, 'a> Prerequisites<'l, 'a> {
     fn subscription_for(&self, task: &Task<'_>) -> Option<&'a Task<'a>> {
         let installs = |subscription: &&Task<'a>| {
             let package = subscription.resource.spec().get("name").text();
-            distinctive_words(&package).any(|word| distinctive_words(task.resource.group()).any(|other| other == word))
+            words(&package).any(|word| words(task.resource.group()).any(|other| other == word) && is_distinctive(word))
                 && !self.live.had(subscription)
         };
         self.subscriptions.iter().copied().filter(installs).min_by_key(|subscription| &subscription.resource.name)
@@ -172,9 +172,13 @@ fn exists<'a>(live: &Live<'a>, user: &Task<'a>, name: &'a str, is_skipped: bool)
     }
 }
 
-fn distinctive_words(text: &str) -> impl Iterator<Item = &str> {
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['.', '-'])
+}
+
+fn is_distinctive(word: &str) -> bool {
     /// Words that many packages and API groups share by chance.
     const COMMON: &str = "app apps certified cloud cluster com community config coreos dev k8s kubernetes manager net \
         openshift operator operators org redhat service sigs system";
-    text.split(['.', '-']).filter(|word| word.len() > 2 && !COMMON.split(' ').any(|common| common == *word))
+    word.len() > 2 && !COMMON.split(' ').any(|common| common == word)
 }

@@ -10,10 +10,13 @@ use crate::manifest::Resource;
 /// `server` is the address of the application's cluster.
 pub(super) fn of(resource: &Resource, cluster: &Cluster<'_>, server: Option<&str>) -> Option<Exclusion> {
     let (group, kind) = (resource.group(), resource.kind_name());
-    let excludes = |item: FilteredResource<'_>| item.has_kind(group, kind) && item.has_cluster(server) == Some(true);
+    let excludes = |item: &FilteredResource| item.has_kind(group, kind) && item.has_cluster(server) == Some(true);
     let leaves_out = |setting: &Setting| {
-        items(setting).any(|item| item.has_cluster(server) == Some(true))
-            && !items(setting).any(|item| item.has_kind(group, kind) && item.has_cluster(server) != Some(false))
+        setting.filter().iter().any(|item| item.has_cluster(server) == Some(true))
+            && !setting
+                .filter()
+                .iter()
+                .any(|item| item.has_kind(group, kind) && item.has_cluster(server) != Some(false))
     };
     let stated = |key: &'static str, drops: &dyn Fn(&Setting) -> bool| {
         let all = cluster.argo_cd.settings(key);
@@ -23,11 +26,7 @@ pub(super) fn of(resource: &Resource, cluster: &Cluster<'_>, server: Option<&str
         && cluster.argo_cd.settings("resource.exclusions").is_empty()
         && cluster.argo_version.unwrap_or_default() >= ArgoVersion::EXCLUDES_ENDPOINTS;
     (is_always_excluded(group, kind).then_some(Exclusion::Always))
-        .or_else(|| stated("resource.exclusions", &|setting| items(setting).any(excludes)))
+        .or_else(|| stated("resource.exclusions", &|setting| setting.filter().iter().any(excludes)))
         .or_else(|| stated("resource.inclusions", &leaves_out))
         .or(by_default.then_some(Exclusion::ByDefault(cluster.argo_version.is_some())))
-}
-
-fn items(setting: &Setting) -> impl Iterator<Item = FilteredResource<'_>> {
-    setting.root().into_iter().flat_map(|list| list.items()).map(FilteredResource)
 }

@@ -196,7 +196,8 @@ impl<'a> Target<'a> {
         name: &'q str,
         namespace: Option<&'q str>,
     ) -> impl Iterator<Item = &'t Task<'a>> {
-        let providers = self.providers.get_or_init(|| Providers::new(&self.tasks, &self.settings.knowledge));
+        let all = self.cluster.provided().iter().map(|(id, provided)| (&self.tasks[*id], provided.clone()));
+        let providers = self.providers.get_or_init(|| Providers::new(all));
         providers.of(kind, name, namespace).map(|id| &self.tasks[id])
     }
 

@@ -13,6 +13,7 @@ use crate::api::updates::{Difference, as_written};
 use crate::argo::Pruning;
 use crate::cluster::index::{Entry, Index};
 use crate::fleet::{Application, Course, Previous, Removal};
+use crate::kinds::provided::provided_by;
 use crate::knowledge::{ArgoVersion, Knowledge};
 use crate::manifest::Kind;
 use crate::manifest::annotations::{Phase, Wave, split_commas};
@@ -98,7 +99,8 @@ impl<'a> PreviousTasks<'a> {
         knowledge: &'a Knowledge,
         (kind, name, namespace): (&'q str, &'q str, Option<&'q str>),
     ) -> impl Iterator<Item = &'t Task<'a>> {
-        let providers = self.providers.get_or_init(|| Providers::new(self.at_hand(), knowledge));
+        let of_task = |task: &'t Task<'a>| provided_by(task.resource, knowledge).map(move |provided| (task, provided));
+        let providers = self.providers.get_or_init(|| Providers::new(self.at_hand().iter().flat_map(of_task)));
         providers.of(kind, name, namespace).map(|id| self.get(id))
     }
 

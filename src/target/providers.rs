@@ -2,8 +2,7 @@
 
 use super::task::Task;
 use crate::cluster::index::{Entry, Index, may_be_same};
-use crate::kinds::provided::{Provided, provided_by};
-use crate::knowledge::Knowledge;
+use crate::kinds::provided::Provided;
 use crate::text::wildcard_matches;
 
 pub(super) struct Providers<'a> {
@@ -13,15 +12,16 @@ pub(super) struct Providers<'a> {
 }
 
 impl<'a> Providers<'a> {
-    pub fn new(tasks: &[Task<'a>], knowledge: &'a Knowledge) -> Self {
-        let (mut named, mut patterns) = (Vec::with_capacity(tasks.len()), Vec::new());
-        for task in tasks.iter().filter(|task| task.is_applied()) {
-            for provided in provided_by(task.resource, knowledge) {
-                let namespace = task.namespace.filter(|_| !provided.everywhere);
-                match provided.name.contains('*') {
-                    true => patterns.push((provided, namespace, task.id)),
-                    false => named.push(Entry::new(provided.kind, provided.name, namespace.map(Into::into), task.id)),
-                }
+    pub fn new<'t>(all: impl Iterator<Item = (&'t Task<'a>, Provided<'a>)>) -> Self
+    where
+        'a: 't,
+    {
+        let (mut named, mut patterns) = (Vec::with_capacity(all.size_hint().0), Vec::new());
+        for (task, provided) in all.filter(|(task, _)| task.is_applied()) {
+            let namespace = task.namespace.filter(|_| !provided.everywhere);
+            match provided.name.contains('*') {
+                true => patterns.push((provided, namespace, task.id)),
+                false => named.push(Entry::new(provided.kind, provided.name, namespace.map(Into::into), task.id)),
             }
         }
         Self { by_name: Index::from_iter(named), patterns }

@@ -2,8 +2,8 @@
 
 use rayon::ThreadPoolBuilder;
 
-use crate::limits;
 use crate::span::InputError;
+use crate::{knowledge, limits};
 
 const MAX_THREADS: usize = 256;
 
@@ -17,5 +17,7 @@ pub fn start(jobs: Option<usize>) -> Result<(), InputError> {
     pool(jobs)
         .use_current_thread()
         .build_global()
-        .map_err(|error| InputError::new(format!("cannot start threads: {error}")))
+        .map_err(|error| InputError::new(format!("cannot start threads: {error}")))?;
+    rayon::spawn(knowledge::preload);
+    Ok(())
 }

@@ -35,7 +35,8 @@ fn are_all(class: u8, bytes: &[u8]) -> bool {
 
 #[inline]
 fn is_label(text: &[u8]) -> bool {
-    text.first().zip(text.last()).is_some_and(|(first, last)| are_all(LOWER, &[*first, *last])) && are_all(IN_LABEL, text)
+    text.first().zip(text.last()).is_some_and(|(first, last)| are_all(LOWER, &[*first, *last]))
+        && are_all(IN_LABEL, text)
 }
 
 #[inline]

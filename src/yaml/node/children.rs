@@ -17,6 +17,19 @@ pub struct Entry<'a> {
     pub value: Node<'a>,
 }
 
+/// As `==`. Most keys are as short as two words, and comparing those in place is quicker than a call.
+#[inline(always)]
+fn is_same(one: &[u8], other: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> (usize, Option<&[u8; N]>, Option<&[u8; N]>) {
+        (bytes.len(), bytes.first_chunk(), bytes.last_chunk())
+    }
+    match one.len() {
+        4..8 => ends::<4>(one) == ends(other),
+        8..=16 => ends::<8>(one) == ends(other),
+        _ => one == other,
+    }
+}
+
 impl<'a> Node<'a> {
     /// The index of the first descendant, and the cells of all.
     #[inline(always)]
@@ -61,7 +74,10 @@ impl<'a> Node<'a> {
 
     /// With none, what the node holds is no more than its text.
     pub fn has_aliases(self) -> bool {
-        self.below(self.tree.has_aliases && (self.is_map() || self.is_list())).1.iter().any(|cell| cell.is(Shape::Alias))
+        self.below(self.tree.has_aliases && (self.is_map() || self.is_list()))
+            .1
+            .iter()
+            .any(|cell| cell.is(Shape::Alias))
     }
 
     /// The maps that a `<<` brings in, the one that wins first.
@@ -106,7 +122,7 @@ impl<'a> Node<'a> {
         for ((value, index), name) in values.iter_mut().zip(found).zip(names) {
             *value = match self.tree.cells.get(index as usize..index as usize + 2) {
                 _ if index == 0 => continue,
-                Some([key, value]) if text.get(key.scalar_range()) == Some(name.as_bytes()) => {
+                Some([key, value]) if text.get(key.scalar_range()).is_some_and(|key| is_same(key, name.as_bytes())) => {
                     Self::of_cell(self.tree, index + 1, *value)
                 }
                 _ => self.look_up_by_text(name),
