@@ -64,8 +64,13 @@ fn conclude(review: Review<'_>) -> Vec<Objection<'_>> {
     let mut objections = distinct;
     // SOPS leaves its own key beside the values that it encrypts, and a plugin decrypts them.
     let is_encrypted = resource.root().get("sops").is_map();
+    // The Vault plugin takes `<key>` with this annotation, and `<path:...>` without it.
+    let names_vault_path = resource.annotation("avp.kubernetes.io/path").exists();
     for objection in &mut objections {
-        if is_encrypted || objection.rests_on_placeholder() {
+        let is_open = objection.rests_on_placeholder();
+        if is_encrypted || (is_open && (names_vault_path || objection.rests_on(|text| text.contains("<path:")))) {
+            objection.doubt = Some(Doubt::Plugin);
+        } else if is_open && !request.is_rendered {
             objection.doubt = Some(Doubt::Placeholder);
         }
         if objection.is_of_type() {

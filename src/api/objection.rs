@@ -32,13 +32,15 @@ impl Objection<'_> {
     }
 
     /// Whether the value, or a part of one that a rule reads, is still to be filled in by another tool.
-    pub(super) fn rests_on_placeholder(&self) -> bool {
-        let mut is_found = text::is_placeholder(&self.field.text());
+    pub fn rests_on_placeholder(&self) -> bool {
+        self.rests_on(text::is_placeholder)
+    }
+
+    pub(super) fn rests_on(&self, is_sought: fn(&str) -> bool) -> bool {
+        let mut is_found = is_sought(&self.field.text());
         match self.error {
             FieldError::WrongType(_) | FieldError::Invalid(_) => {}
-            FieldError::BreaksRule { .. } => {
-                self.field.walk(&mut |_, part| is_found |= text::is_placeholder(&part.text()))
-            }
+            FieldError::BreaksRule { .. } => self.field.walk(&mut |_, part| is_found |= is_sought(&part.text())),
             _ => return false,
         }
         is_found
@@ -123,8 +125,10 @@ pub enum Response {
 /// Why an objection may not hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
-    /// Another tool seems to fill the value in first: `<path:...>`, `${NAME}`.
+    /// The value is a placeholder such as `${NAME}`, which another tool may fill in first.
     Placeholder,
+    /// The object is written for a plugin, which decrypts it or fills it in.
+    Plugin,
     /// It depends on the version of Kubernetes or on the server's flags, and no version is stated.
     KubeVersion,
     /// The CRD in sight may not be the one that the cluster has.

@@ -24,6 +24,8 @@ pub struct Request {
     pub is_hook: bool,
     /// The object may be in the cluster already, so that the manifest need not be whole.
     pub may_patch: bool,
+    /// It is given as Argo CD would apply it, so a placeholder is meant as it stands.
+    pub is_rendered: bool,
 }
 
 impl Request {

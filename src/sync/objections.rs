@@ -19,6 +19,7 @@ pub fn request(target: &Target<'_>, task: &Task<'_>) -> Request {
         is_namespaced: task.is_namespaced,
         is_hook: task.annotations.is_hook,
         may_patch: request.may_patch || target.application.is_unrendered,
+        is_rendered: target.application.grouping == Grouping::Stdin,
     }
 }
 
@@ -51,7 +52,8 @@ pub fn review<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'
                 continue;
             }
             _ if has_own_cause(task, &objection) => continue,
-            Some(Doubt::Placeholder | Doubt::Patch) => {
+            Some(Doubt::Placeholder) if names_no_plugin(target) => Some(Unknown::Values),
+            Some(Doubt::Placeholder | Doubt::Plugin | Doubt::Patch) => {
                 status.unknowns.push(Unknown::Values);
                 continue;
             }
@@ -115,6 +117,12 @@ fn may_pass_as_update(target: &Target<'_>, task: &Task<'_>, method: Method, obje
         (FieldError::Duplicate { .. }, Method::ClientSideApply) => !task.is_custom,
         (_, method) => method == Method::ClientSideApply && is_under("metadata.ownerReferences"),
     }
+}
+
+/// Argo CD fills in nothing itself. That leaves a plugin which finds the source by its files.
+fn names_no_plugin(target: &Target<'_>) -> bool {
+    let application = target.application;
+    application.definition.is_some() && application.gaps.is_empty() && !application.is_unrendered
 }
 
 /// Piped input has the options of the command line, and no others.

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use self::mutations::Mutator;
 use self::server::{Answer, Method, Server};
-use crate::common::{Sandbox, name, project_path, text};
+use crate::common::{Outcome, Sandbox, command, finish, name, project_path, text};
 
 const RULES: &str = "--select=invalid-field,immutable-field-changed,\
     unknown-field,api-version-removed,object-too-large,pods-refused,invalid-annotation";
@@ -200,6 +200,28 @@ fn a_null_counts_only_where_it_reaches_the_server() {
         let sandbox = Sandbox::with(&[]);
         write(&sandbox, [object.clone(), with_method(object, Method::ServerSide)].iter());
         assert_eq!(Vec::from_iter(check(&sandbox, &[]).into_keys()), [1]);
+    }
+}
+
+#[test]
+fn a_placeholder_counts_where_no_plugin_is_in_sight() {
+    let secret =
+        |value: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: one}}\ndata: {{key: '{value}'}}\n");
+    let severities = |outcome: Outcome| Vec::from_iter(outcome.findings().iter().map(|one| one["severity"].clone()));
+    for (value, piped, followed) in [("${KEY}", vec!["error"], vec!["warning"]), ("<path:a#b>", vec![], vec![])] {
+        let sandbox = Sandbox::with(&[("web/secret.yaml", &secret(value))]);
+        let mut pipe = command(sandbox.path(), &["check", "-", "--format=json", RULES]);
+        assert_eq!(severities(finish(&mut pipe, secret(value).as_bytes())), piped);
+        assert!(sandbox.check(&[RULES]).findings().is_empty());
+        for (plugin, expected) in [(Value::Null, followed), (json!({"name": "fill"}), vec![])] {
+            let source = json!({"repoURL": "https://git.example.com/gitops.git", "path": "web", "plugin": plugin});
+            let spec = json!({"project": "default", "source": source, "destination": {"name": "in-cluster"}});
+            let application = json!({
+                "apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "web"}, "spec": spec,
+            });
+            sandbox.write("argocd/web.yaml", format!("{application:#}"));
+            assert_eq!(severities(sandbox.check(&[RULES])), expected, "{value}");
+        }
     }
 }
 

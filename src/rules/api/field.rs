@@ -58,6 +58,12 @@ pub fn rejected(builder: FindingBuilder, objection: &Objection<'_>, what: &str) 
             .because(format!("If the cluster has this version of the CRD, the API server rejects {what}."))
             .help("If the cluster has another version, give its CRD with `--snapshot` or `--schemas`."),
         Some(Doubt::Wraps) => builder.because(format!("The API server stores another number, or rejects {what}.")),
+        Some(Doubt::Placeholder) => builder
+            .because(format!("Unless a plugin fills the value in, the API server rejects {what}."))
+            .help("Argo CD fills in no placeholder. Write the value, or name the `plugin` in the source."),
+        _ if objection.rests_on_placeholder() => builder
+            .because(format!("The API server rejects {what}."))
+            .help("If a plugin fills the value in, pipe the plugin's output to synclint."),
         _ => builder.because(format!("The API server rejects {what}.")),
     }
 }
