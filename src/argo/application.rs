@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::IN_CLUSTER;
 use super::source::Source;
-use super::sync_options::SyncOptions;
 use crate::config::Settings;
 use crate::manifest::Resource;
 use crate::span::{Location, SourceFile};
@@ -130,8 +129,9 @@ impl<'a> Spec<'a> {
         if is_on { Pruning::Automated } else { Pruning::ByHand }
     }
 
-    pub fn sync_options(self) -> SyncOptions<'a> {
-        SyncOptions(self.0.at("syncPolicy.syncOptions"))
+    /// Argo CD compares them as exact strings.
+    pub fn sync_options(self) -> Vec<String> {
+        self.0.at("syncPolicy.syncOptions").items().map(|option| option.text().into_owned()).collect()
     }
 }
 

@@ -16,7 +16,6 @@ pub mod project;
 mod render_error;
 pub mod resource_filter;
 pub mod source;
-mod sync_options;
 pub mod version;
 
 pub use application::{Application, Pruning, Spec};

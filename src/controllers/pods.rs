@@ -10,11 +10,9 @@ use crate::health::Health;
 use crate::kinds::Pvc;
 use crate::kinds::pvc::template_claims;
 use crate::manifest::Kind;
-use crate::manifest::pod::PodTemplate;
+use crate::manifest::pod::{CLAIM, PodTemplate};
 use crate::target::Task;
 use crate::yaml::Node;
-
-const CLAIM: &str = "PersistentVolumeClaim";
 
 struct Collector<'a> {
     namespace: Option<&'a str>,

@@ -9,11 +9,10 @@ use crate::fact::Unknown;
 use crate::fault::{Cause, Contention, Fault, Status, Symptom};
 use crate::kinds::Pvc;
 use crate::manifest::Kind;
-use crate::manifest::pod::PodTemplate;
+use crate::manifest::pod::{CLAIM, PodTemplate};
 use crate::target::Task;
 use crate::yaml::Node;
 
-const CLAIM: &str = "PersistentVolumeClaim";
 const HOSTNAME: &str = "kubernetes.io/hostname";
 
 /// Once started, a pod outlives what it read.

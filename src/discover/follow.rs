@@ -58,7 +58,7 @@ pub(super) fn follow(scope: &Scope<'_>, definition: &Definition) -> Loaded {
         conditions: definition.errors.iter().map(condition_of_set).collect(),
         definition: Some(application.clone()).filter(|_| definition.gaps.is_empty()),
         namespace: spec.destination().namespace().map(Cow::into_owned),
-        sync_options: spec.sync_options().to_vec(),
+        sync_options: spec.sync_options(),
         gaps: definition.gaps.clone(),
         ..Application::default()
     };

@@ -42,6 +42,10 @@ pub enum Symptom {
     Unseen,
 }
 
+impl Symptom {
+    pub const REFUSED_ON_APPLY: Self = Self::Refused(SyncStage::Apply);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consequence {
     Refused(SyncStage),

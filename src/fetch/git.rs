@@ -12,6 +12,7 @@ use super::store::{Store, resolution};
 use super::url::Scheme;
 use crate::argo::version;
 use crate::sources::{RemoteKind, Resolution};
+use crate::vfs::git::is_hash;
 use crate::vfs::temporary::TemporaryFolder;
 use crate::vfs::{Revision, git};
 
@@ -26,10 +27,6 @@ const SETTINGS: [&str; 7] = [
     "gc.auto=0",
 ];
 const REFERENCES: &str = "/info/refs?service=git-upload-pack";
-
-fn is_hash(text: &str) -> bool {
-    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
 
 /// What a revision is, as far as the list of references tells.
 #[derive(Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use super::keys::{self, Fault, KeyEffect, MERGED};
+use super::keys::{self, KeyEffect, KeyError, MERGED};
 use super::lua::Script;
 use crate::argo::config::{each_setting, is_argocd_cm};
 use crate::manifest::{Kind, Label, Resource, ResourceName};
@@ -45,7 +45,7 @@ pub struct KeyFault {
     pub key: String,
     pub location: Location,
     pub owner: ResourceName,
-    pub fault: Fault,
+    pub fault: KeyError,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -151,11 +151,11 @@ struct Entry {
 struct Collector {
     merged: BTreeMap<String, Entry>,
     split: BTreeMap<String, Entry>,
-    faults: Vec<(String, Location, Fault)>,
+    faults: Vec<(String, Location, KeyError)>,
 }
 
 impl Collector {
-    fn fault(&mut self, key: &str, at: Node<'_>, fault: Fault) {
+    fn fault(&mut self, key: &str, at: Node<'_>, fault: KeyError) {
         self.faults.push((key.to_owned(), at.location().outermost(), fault));
     }
 
@@ -182,7 +182,7 @@ impl Collector {
                 _ => self.fault(
                     key,
                     value,
-                    Fault::new(
+                    KeyError::new(
                         KeyEffect::BreaksSettings,
                         "its value is not a boolean",
                         "Write \"true\" or \"false\", with no line break after it.",
@@ -195,7 +195,7 @@ impl Collector {
 
     fn merged_text(&mut self, at: Node<'_>, text: Node<'_>) {
         let broken = |reason: String| {
-            Fault::new(
+            KeyError::new(
                 KeyEffect::BreaksSettings,
                 reason,
                 "Write a map from `group/Kind` to `health.lua`, and quote a key that starts with `*`.",
@@ -230,7 +230,7 @@ impl Collector {
                 self.fault(
                     &subject.name,
                     field.key,
-                    Fault::new(
+                    KeyError::new(
                         KeyEffect::Ignored,
                         format!("Argo CD does not read `{}`", field.name),
                         "Put the script under `health.lua`.",

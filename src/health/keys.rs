@@ -19,13 +19,13 @@ pub enum KeyEffect {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub struct KeyError {
     pub effect: KeyEffect,
     pub reason: String,
     pub help: String,
 }
 
-impl Fault {
+impl KeyError {
     pub fn new(effect: KeyEffect, reason: impl Into<String>, help: impl Into<String>) -> Self {
         Self { effect, reason: reason.into(), help: help.into() }
     }
@@ -36,7 +36,7 @@ pub fn split_key(group_kind: &str) -> String {
 }
 
 /// The type of customization and the `group/Kind` that a split key stands for.
-pub fn parse_split(key: &str) -> Result<(&str, String), Fault> {
+pub fn parse_split(key: &str) -> Result<(&str, String), KeyError> {
     let form = format!("Write it as `{MERGED}.health.<group>_<Kind>`.");
     if let Some(bad) = key.chars().find(|character| !character.is_ascii_alphanumeric() && !"-_.".contains(*character)) {
         let help = if bad == '*' {
@@ -47,16 +47,20 @@ pub fn parse_split(key: &str) -> Result<(&str, String), Fault> {
         } else {
             form
         };
-        return Err(Fault::new(KeyEffect::Rejected, format!("a ConfigMap key cannot hold `{bad}`"), help));
+        return Err(KeyError::new(KeyEffect::Rejected, format!("a ConfigMap key cannot hold `{bad}`"), help));
     }
     let [_, _, what, subject] = key.splitn(4, '.').collect::<Vec<_>>()[..] else {
-        return Err(Fault::new(KeyEffect::Ignored, "it names no kind", form));
+        return Err(KeyError::new(KeyEffect::Ignored, "it names no kind", form));
     };
     if !TYPES.contains(&what) {
-        return Err(Fault::new(KeyEffect::BreaksSettings, text::unknown("type of customization", what, TYPES), form));
+        return Err(KeyError::new(
+            KeyEffect::BreaksSettings,
+            text::unknown("type of customization", what, TYPES),
+            form,
+        ));
     }
     if subject.is_empty() || subject.matches('_').count() > 1 {
-        return Err(Fault::new(
+        return Err(KeyError::new(
             KeyEffect::BreaksSettings,
             "it needs one underscore, between the group and the kind, and no version",
             form,

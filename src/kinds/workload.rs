@@ -1,11 +1,10 @@
 //! Objects that run pods: whether they start any, and how long those may take.
 
 use crate::knowledge::{Knowledge, Starts, WorkloadKind};
-use crate::manifest::pod::PodTemplate;
+use crate::manifest::pod::{DEFAULT_DEADLINE, PodTemplate};
 use crate::manifest::{Kind, Resource};
 use crate::yaml::Node;
 
-const DEFAULT_DEADLINE: i64 = 600;
 const DEADLINE_OFF: i64 = i32::MAX as i64;
 
 #[derive(Clone, Copy)]

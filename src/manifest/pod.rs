@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use crate::yaml::Node;
 
+/// The kind that a volume's `claimName` names.
+pub const CLAIM: &str = "PersistentVolumeClaim";
+/// The seconds that pods get to make progress, unless `progressDeadlineSeconds` is set.
+pub const DEFAULT_DEADLINE: i64 = 600;
+
 #[derive(Clone, Copy)]
 pub struct PodTemplate<'a> {
     pub metadata: Node<'a>,

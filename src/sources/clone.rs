@@ -118,7 +118,7 @@ impl LocalClone {
         }
         let references = self.references.get_or_init(|| References::of(&self.repository.root));
         let tag = references.commits.get(&format!("refs/tags/{}", revision.trim_start_matches("refs/tags/")));
-        let is_hash = (7..=64).contains(&revision.len()) && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hash = git::is_hash(revision);
         let is_target = tag.is_none() && !is_hash && self.targets.iter().any(|target| target == branch);
         let of_branch = references.branch(branch);
         if is_target

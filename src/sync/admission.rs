@@ -14,8 +14,6 @@ use crate::manifest::annotations::Wave;
 use crate::target::{Target, Task};
 use crate::yaml::{Entry, Node};
 
-const ON_APPLY: Symptom = Symptom::Refused(SyncStage::Apply);
-
 pub struct Admission<'l, 'a> {
     target: &'a Target<'a>,
     prerequisites: Prerequisites<'l, 'a>,
@@ -54,7 +52,7 @@ impl<'l, 'a> Admission<'l, 'a> {
             .wave
             .filter(|_| resource.name_is_generated && hook.annotations.is_hook && !resource.name.is_empty())?;
         let first = *self.generated.entry((&resource.group_kind, hook.namespace, &resource.name, wave)).or_insert(hook);
-        (first.id != hook.id).then(|| Fault::new(hook, Cause::HookNameTaken(first), ON_APPLY))
+        (first.id != hook.id).then(|| Fault::new(hook, Cause::HookNameTaken(first), Symptom::REFUSED_ON_APPLY))
     }
 }
 
@@ -84,12 +82,12 @@ fn annotations<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<
 /// kubectl refuses the two together. Under `Replace` nothing is applied, and `Force` counts only on the object.
 fn force_with_server_side_apply<'a>(target: &Target<'a>, task: &'a Task<'a>) -> Option<Fault<'a>> {
     (task.annotations.has_option("Force=true") && objections::request(target, task).method == Method::ServerSideApply)
-        .then(|| Fault::new(task, Cause::ForceWithServerSideApply, ON_APPLY))
+        .then(|| Fault::new(task, Cause::ForceWithServerSideApply, Symptom::REFUSED_ON_APPLY))
 }
 
 fn health_check_keys<'a>(target: &Target<'a>, task: &'a Task<'a>, status: &mut Status<'a>) {
     let keys = target.cluster.this_app.customizations.faults.iter().filter(|_| task.resource.kind == Kind::ConfigMap);
     for key in keys.filter(|key| key.fault.effect != KeyEffect::Ignored && key.owner == task.resource.resource_name()) {
-        status.add(Fault::new(task, Cause::HealthCheckKey(key), ON_APPLY));
+        status.add(Fault::new(task, Cause::HealthCheckKey(key), Symptom::REFUSED_ON_APPLY));
     }
 }

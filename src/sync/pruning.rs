@@ -5,13 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::controllers::provisioning::PENDING;
 use crate::controllers::{Live, State, claims};
 use crate::fact::Unknown;
-use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
+use crate::fault::{Cause, Fault, Status, Symptom};
 use crate::health::Health;
 use crate::manifest::Kind;
 use crate::target::{Fate, Step, Target, Task};
 use crate::yaml::Node;
-
-const ON_APPLY: Symptom = Symptom::Refused(SyncStage::Apply);
 
 fn with_fate<'a>(target: &'a Target<'a>, step: &Step, fate: Fate) -> Vec<&'a Task<'a>> {
     let tasks = step.prunes.iter().map(|id| target.previous.get(*id));
@@ -56,7 +54,10 @@ pub fn in_pruned_namespace<'a>(live: &Live<'a>, task: &'a Task<'a>, status: &mut
     if namespace.wave == task.wave && live.counterpart(task).is_some() {
         return status.unknowns.push(Unknown::Race);
     }
-    status.add(Fault::new(task, Cause::NamespacePruned(namespace), ON_APPLY).unless(live.target.doubt_about_pruning()));
+    status.add(
+        Fault::new(task, Cause::NamespacePruned(namespace), Symptom::REFUSED_ON_APPLY)
+            .unless(live.target.doubt_about_pruning()),
+    );
 }
 
 /// The node ports that Services of the earlier revision hold.
@@ -78,7 +79,7 @@ impl<'a> NodePorts<'a> {
     pub fn taken(&self, live: &Live<'a>, task: &'a Task<'a>) -> Option<Fault<'a>> {
         node_ports(task).find_map(|(number, field)| {
             let holder = self.0.get(&number).filter(|holder| holder.counterpart.is_none() && live.has(holder))?;
-            let fault = Fault::new(task, Cause::NodePortTaken { field, holder }, ON_APPLY);
+            let fault = Fault::new(task, Cause::NodePortTaken { field, holder }, Symptom::REFUSED_ON_APPLY);
             live.target.previous.fate(holder).is_extraneous().then(|| fault.unless(live.target.doubt_about_pruning()))
         })
     }

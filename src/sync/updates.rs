@@ -11,14 +11,12 @@ use crate::api::updates::{Difference, Immutable, Reason, Update, broken_transiti
 use crate::cluster::storage;
 use crate::controllers::{Live, claims};
 use crate::fact::{Fact, Provenance, Unknown};
-use crate::fault::{Cause, Fault, Status, Symptom, SyncStage};
+use crate::fault::{Cause, Fault, Status, Symptom};
 use crate::kinds::Pvc;
 use crate::manifest::Kind;
 use crate::target::{Target, Task};
 use crate::text;
 use crate::yaml::dotted;
-
-const ON_APPLY: Symptom = Symptom::Refused(SyncStage::Apply);
 
 #[derive(Default)]
 pub struct Applied<'a> {
@@ -45,7 +43,8 @@ pub fn apply<'a>(live: &Live<'a>, task: &'a Task<'a>) -> Applied<'a> {
     for immutable in immutable_fields(Update { old: old.resource, new: task.resource, method, was_server_side }) {
         let is_refused = is_refused(target, task, old, &immutable);
         match is_refused.believed() {
-            Some(true) => status.add(Fault::new(task, Cause::Immutable(immutable), ON_APPLY).resting_on(&is_refused)),
+            Some(true) => status
+                .add(Fault::new(task, Cause::Immutable(immutable), Symptom::REFUSED_ON_APPLY).resting_on(&is_refused)),
             _ => status.rely_on(&is_refused),
         }
     }
@@ -65,8 +64,10 @@ pub fn apply<'a>(live: &Live<'a>, task: &'a Task<'a>) -> Applied<'a> {
 fn recreate<'a>(live: &Live<'a>, task: &'a Task<'a>, refusal: Option<&Fault<'a>>) -> Applied<'a> {
     let mut status =
         Status { unknowns: Vec::from_iter(refusal.and_then(|one| one.doubt.clone())), ..Status::default() };
-    let slow =
-        |holder| Fault::new(task, Cause::SlowToDelete(holder), ON_APPLY).unless(status.unknowns.first().cloned());
+    let slow = |holder| {
+        Fault::new(task, Cause::SlowToDelete(holder), Symptom::REFUSED_ON_APPLY)
+            .unless(status.unknowns.first().cloned())
+    };
     match task.resource.kind {
         Kind::PersistentVolumeClaim if let Some(holder) = claims::holder(live, task, |_| false) => {
             status.faults.push(slow(Some(holder)));
@@ -137,6 +138,6 @@ fn by_crd<'a>(target: &Target<'a>, task: &'a Task<'a>, old: &Task<'a>, method: M
         let immutable =
             Immutable { field: "", reason: Reason::Rule(message), difference: Difference { path, old, new } };
         let doubt = (!is_sure || text::is_placeholder(&new.text())).then(|| Unknown::Schema(kind.clone()));
-        status.add(Fault::new(task, Cause::Immutable(immutable), ON_APPLY).unless(doubt));
+        status.add(Fault::new(task, Cause::Immutable(immutable), Symptom::REFUSED_ON_APPLY).unless(doubt));
     }
 }

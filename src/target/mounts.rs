@@ -5,9 +5,8 @@ use crate::cluster::index::{Entry, Index};
 use crate::kinds::PodStart;
 use crate::kinds::mounts::{named_claims, pod_namespace};
 use crate::manifest::Label;
+use crate::manifest::pod::CLAIM;
 use crate::yaml::Node;
-
-const CLAIM: &str = "PersistentVolumeClaim";
 
 #[derive(Clone, Copy)]
 pub struct Mount<'a> {

@@ -8,4 +8,4 @@ mod wording;
 pub use credentials::{without_credentials, without_login};
 pub use inert::{is_unprintable, one_line, printable};
 pub use matching::{AnyOf, around, is_placeholder, nearest, wildcard_matches};
-pub use wording::{capitalized, count, duration, indented, list, shortened, unknown};
+pub use wording::{capitalized, count, duration, indented, list, short_key, shortened, unknown};

@@ -48,6 +48,11 @@ pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// A key or name, as a path or a message shows it.
+pub fn short_key(key: &str) -> Cow<'_, str> {
+    shortened(key, 80)
+}
+
 /// "unknown rule `x`; did you mean `y`?"
 pub fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
     match nearest(word, candidates.clone(), (word.len() / 3).max(2).min(word.len().saturating_sub(1))) {

@@ -193,7 +193,8 @@ impl Cache {
         let mut bytes = 0;
         for (used, path, metadata) in contents {
             bytes += metadata.len();
-            if if metadata.is_dir() { is_old(used) } else { bytes > limit } {
+            let is_spare = if metadata.is_dir() { is_old(used) } else { bytes > limit };
+            if is_spare {
                 // Another run may be trimming too.
                 let _ = remove(&path, &metadata);
             }

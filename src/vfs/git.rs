@@ -91,6 +91,11 @@ pub fn commit_time(root: &Path, commit: &str) -> Option<i64> {
     run(root, &["rev-list", "--timestamp", "--max-count=1", commit, "--"]).ok()?.split(' ').next()?.parse().ok()
 }
 
+/// Whether it may be the hash of a commit, whole or cut short.
+pub fn is_hash(text: &str) -> bool {
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 pub fn commit(root: &Path, name: &str) -> Option<String> {
     let commit = run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]);
     Some(commit.ok()?.trim().to_owned())

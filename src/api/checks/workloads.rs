@@ -7,12 +7,12 @@ use super::check::Rule::*;
 use super::check::{Check, DNS_LABEL, Rule, Table, percentage, v1};
 use crate::api::objection::FieldError;
 use crate::api::review::{Review, is_set};
+use crate::manifest::pod::DEFAULT_DEADLINE;
 use crate::manifest::selector::{Selector, labels};
 use crate::yaml::Node;
 
 const NEEDS_SPEC: &[Check] = &[Required(&["spec"])];
 const RETENTION: Rule = OneOf(&["Retain", "Delete"]);
-const DEFAULT_DEADLINE: i64 = 600;
 
 pub(super) const CHECKS: Table = &[
     ("Deployment", NEEDS_SPEC),

@@ -10,7 +10,6 @@ use crate::api::values::quantity::Quantity;
 use crate::text;
 use crate::yaml::Node;
 
-const LONGEST_KEY: usize = 80;
 /// Maps whose keys are the user's own, so that none has a default.
 const FREE_MAPS: [&str; 10] = [
     "annotations",
@@ -76,7 +75,7 @@ impl<'a> Comparison<'a> {
             || (has_defaults && is_scalar(old) && is_scalar(new) && stored(0) == stored(1));
         if !is_same {
             let (length, dot) = (self.path.len(), if self.path.is_empty() { "" } else { "." });
-            let _ = write!(self.path, "{dot}{}", text::shortened(key, LONGEST_KEY));
+            let _ = write!(self.path, "{dot}{}", text::short_key(key));
             self.values(key, old, new);
             self.path.truncate(length);
         }
@@ -112,7 +111,7 @@ impl<'a> Comparison<'a> {
                 let pair = |name: &Cow<'a, str>| {
                     let [old, new] = [(&before, old), (&after, new)]
                         .map(|(items, list)| items.get(name).copied().unwrap_or(list.absent()));
-                    (text::shortened(name, LONGEST_KEY).into_owned(), old, new)
+                    (text::short_key(name).into_owned(), old, new)
                 };
                 names.map(pair).collect()
             }

@@ -7,8 +7,6 @@ use crate::rules::builder::FindingBuilder;
 use crate::text;
 use crate::yaml::{Segment, dotted};
 
-const LONGEST_KEY: usize = 80;
-
 pub fn path(resource: &Resource, objection: &Objection<'_>) -> String {
     dotted(&objection.path(resource))
 }
@@ -17,7 +15,7 @@ pub fn path(resource: &Resource, objection: &Objection<'_>) -> String {
 pub fn name(resource: &Resource, objection: &Objection<'_>) -> String {
     let path = objection.path(resource);
     let key = path.iter().rev().find_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
-    let Some(key) = key.map(|key| text::shortened(key, LONGEST_KEY)) else { return resource.to_string() };
+    let Some(key) = key.map(|key| text::short_key(key)) else { return resource.to_string() };
     match path.last() {
         _ if objection.field.is_key() => format!("the key `{key}` of {resource}"),
         Some(Segment::Item { .. }) => format!("an item of `{key}` in {resource}"),

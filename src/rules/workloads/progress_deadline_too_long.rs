@@ -4,12 +4,11 @@ use crate::catalog::Severity;
 use crate::controllers::health_with;
 use crate::fault::Symptom;
 use crate::finding::{Change, Effect};
+use crate::manifest::pod::DEFAULT_DEADLINE;
 use crate::rules::builder::FindingBuilder;
 use crate::rules::reporter::Reporter;
 use crate::target::Target;
 use crate::text::duration;
-
-const USUAL: i64 = 600;
 
 pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
     let longest = target.settings.longest_deadline();
@@ -42,7 +41,7 @@ pub fn check<'a>(target: &'a Target<'a>, out: &mut Reporter<'a>) {
         } else {
             String::new()
         };
-        let better = USUAL.min(longest).max(justified).min(i64::from(i32::MAX) - 1);
+        let better = DEFAULT_DEADLINE.min(longest).max(justified).min(i64::from(i32::MAX) - 1);
         let builder = FindingBuilder::new(Severity::Warning, title, task.resource.label(field, label))
             .because(format!(
                 "Only the deadline turns a broken rollout Degraded, so one would show Progressing {how_long}{held}."

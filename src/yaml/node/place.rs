@@ -135,14 +135,13 @@ impl<'a> Node<'a> {
 
 /// `spec.containers[web].ports[0]`. An item is told by its name where it has one, so that it may move.
 pub fn dotted(segments: &[Segment]) -> String {
-    const LONGEST_KEY: usize = 80;
     let mut path = String::new();
     for segment in segments {
         let _ = match segment {
             Segment::Key(key) => {
-                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::shortened(key, LONGEST_KEY))
+                write!(path, "{}{}", if path.is_empty() { "" } else { "." }, text::short_key(key))
             }
-            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::shortened(name, LONGEST_KEY)),
+            Segment::Item { name: Some(name), .. } => write!(path, "[{}]", text::short_key(name)),
             Segment::Item { index, .. } => write!(path, "[{index}]"),
         };
     }
