@@ -52,6 +52,17 @@ fn it_tells_what_the_sync_waits_for_since_when_why_and_what_next() {
 }
 
 #[test]
+fn an_application_may_come_from_argocd_without_its_kind() {
+    let mut bare: Value = serde_yaml::from_str(&waiting()).unwrap();
+    bare.as_object_mut().unwrap().retain(|key, _| key != "apiVersion" && key != "kind");
+    let expected = told(&waiting());
+    assert!(expected["blockers"][0].is_object());
+    for input in [serde_yaml::to_string(&bare).unwrap(), bare.to_string(), json!([bare]).to_string()] {
+        assert_eq!(told(&input), expected, "{input}");
+    }
+}
+
+#[test]
 fn the_repository_gives_the_finding_even_if_it_is_suppressed() {
     let sandbox = Sandbox::with(&[
         ("synclint.yaml", "storageClasses: {late: WaitForFirstConsumer}\n"),

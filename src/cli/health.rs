@@ -27,7 +27,7 @@ pub fn run(arguments: &HealthArgs) -> Result<Exit, InputError> {
     let paths: Vec<PathBuf> = arguments.paths.iter().chain(&arguments.test).cloned().collect();
     let project = setup::locate(&paths, arguments.config.as_deref())?;
     threads::start(project.settings.jobs)?;
-    let workspace = Workspace::open(project, setup::read_stdin(&paths, None)?);
+    let workspace = Workspace::open(project, setup::read_stdin(&paths, None)?.map(incident::with_kinds));
     let (settings, runner) = (&workspace.project.settings, ScriptProcess::default());
     let style = output::style(arguments.color.or(settings.color), None);
     let is_json = arguments.format == TextOrJson::Json;

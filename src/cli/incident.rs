@@ -1,15 +1,34 @@
 //! `synclint health` on live Applications: which folders are the repository, and what was predicted there.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::arguments::{HealthArgs, InputArgs};
 use super::setup;
 use crate::analyze::Analyzer;
 use crate::incident::{Incident, is_live_application};
-use crate::span::InputError;
+use crate::manifest::ManifestFile;
+use crate::span::{InputError, Origin, SourceFile};
 use crate::vfs::NamedBy;
 use crate::workspace::Workspace;
 use crate::workspace::scripts::ScriptProcess;
+
+/// `argocd app get` and `argocd app list` may print an Application without its `apiVersion` and `kind`.
+pub fn with_kinds(piped: Arc<ManifestFile>) -> Arc<ManifestFile> {
+    let roots = piped.others.iter().map(|tree| tree.root());
+    let documents: String = (roots.flat_map(|root| root.items().chain([root])))
+        .filter(|root| root.at("spec.destination").is_map() && !root.get("kind").exists())
+        .map(|root| {
+            let mut application = root.to_json();
+            (application["apiVersion"], application["kind"]) = ("argoproj.io/v1alpha1".into(), "Application".into());
+            format!("---\n{application:#}\n")
+        })
+        .collect();
+    if documents.is_empty() || !piped.resources.is_empty() || !piped.broken.is_empty() {
+        return piped;
+    }
+    Arc::new(ManifestFile::read(SourceFile::new(piped.file.path.clone(), documents, Origin::Stream)))
+}
 
 /// The paths of live objects, and those of the repository. Beside a live Application, a folder is the repository
 /// unless most of its objects have been in a cluster.
