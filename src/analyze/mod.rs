@@ -108,8 +108,8 @@ impl Analyzer<'_> {
             cache.argo_version = clusters.argo_version;
             cache.store(fleet, given, &inventory, &results, &reused);
         }
-        let mut analysis = self.gather(fleet, results, &tracer);
-        let version = clusters.argo_version.unwrap_or(settings.version());
+        let (version, assumptions) = (clusters.argo_version.unwrap_or(settings.version()), clusters.assumptions());
+        let (mut analysis, ()) = rayon::join(|| self.gather(fleet, results, &tracer), || drop(clusters));
         if version != settings.version() {
             let notice =
                 format!("Argo CD is taken to be {version}, which the manifests install; see `--argocd-version`.");
@@ -124,7 +124,7 @@ impl Analyzer<'_> {
         if analysis.findings.len() + analysis.known.len() > limits::FINDINGS {
             return refusal(fleet, &tracer);
         }
-        Analysis { assumptions: clusters.assumptions(), ..analysis }
+        Analysis { assumptions, ..analysis }
     }
 
     /// `None` once the allowance is exceeded.

@@ -29,15 +29,21 @@ fn quoted(text: &str) -> usize {
         let is_coded = (byte == b'<') | (byte == b'>') | (byte == b'&') | (byte < 0x20);
         if is_short { 1 } else { 5 * u8::from(is_coded) }
     };
-    grown(text.as_bytes(), growth) + 2
+    let is_word = text.len() < 24 && text.bytes().all(|byte| byte > b'>' && byte != b'\\');
+    2 + if is_word { text.len() } else { grown(text.as_bytes(), growth) }
 }
 
-/// No less than the size of a text's JSON, at a small part of the cost.
-fn upper_bound(yaml: &[u8]) -> usize {
-    grown(yaml, |byte| {
+/// Whether the JSON of an object with no alias is sure to be below a size. That is told at a small part of the cost.
+fn is_surely_below(object: Node<'_>, written: &[u8], room: usize) -> bool {
+    let growth = |byte: u8| {
         let is_any = |bytes: &[u8]| bytes.iter().fold(false, |is_found, own| is_found | (byte == *own));
-        3 * u8::from(is_any(b"\n\r,:\"\t[{~")) + 5 * u8::from(is_any(b"<>&\\"))
-    })
+        u8::from((byte < 0x20) | (byte == b'"')) + 5 * u8::from(is_any(b"<>&\\"))
+    };
+    // Each key or value may get two quotes and a comma, or be empty and become `null,`.
+    let (count, bytes) = object.extent();
+    let signs = 5 * count;
+    signs + bytes * MOST_GROWTH < room
+        || (signs + bytes < room && signs + bytes + grown(written, growth) - written.len() < room)
 }
 
 fn json_size(node: Node<'_>) -> usize {
@@ -72,7 +78,7 @@ pub(super) fn check(review: &mut Review<'_>) {
     }
     let room = if keeps_copy { ANNOTATION_BYTES - annotations } else { REQUEST_BYTES };
     let is_reported = review.objections.iter().any(|objection| matches!(objection.error, FieldError::TooLarge { .. }));
-    if is_reported || (!may_expand && written.len() < room && upper_bound(written) < room) {
+    if is_reported || (!may_expand && is_surely_below(resource.root(), written, room)) {
         return;
     }
     let size = json_size(resource.root()).saturating_sub(old_copy);

@@ -70,7 +70,9 @@ impl<'a> OtherApplications<'a> {
                 Entry::new(*kind, name.clone(), namespace.filter(|_| !everywhere).map(Into::into), provider)
             })
         });
-        Self { applications, ids, providers: entries.collect(), provided, holders: OnceLock::new() }
+        let mut listed = Vec::with_capacity(provided.iter().map(Vec::len).sum());
+        listed.extend(entries);
+        Self { applications, ids, providers: Index::from_iter(listed), provided, holders: OnceLock::new() }
     }
 
     fn identity<'s>(&'s self, application: usize, object: &'s Resource) -> impl Hash + Eq + 's {

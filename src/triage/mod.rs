@@ -6,6 +6,7 @@ mod index;
 pub mod suppression;
 
 use jiff::civil::Date;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::baseline::{Baseline, BaselineEntry};
@@ -121,5 +122,5 @@ pub fn sort(findings: &mut [Finding]) {
     fn key(finding: &Finding) -> impl Ord + '_ {
         (finding.location(), finding.rule, &finding.application, &finding.resource, &finding.subject)
     }
-    findings.sort_by(|one, other| key(one).cmp(&key(other)));
+    findings.par_sort_by(|one, other| key(one).cmp(&key(other)));
 }

@@ -65,12 +65,14 @@ impl Shape {
 /// Eight bytes, since trees are most of the memory after the text itself.
 ///
 /// From the low end: the shape, whether it is a key, five bits of a key's first byte, a number, and the start.
-/// The number is a scalar's length, an alias's target, or how many descendants a collection has.
+/// The number is a scalar's length, an alias's target, or how many descendants a collection has. A map uses one of the
+/// five bits to say that its keys are distinct.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Cell(u64);
 
 const IS_KEY: u64 = 1 << 4;
 const INITIAL_SHIFT: u32 = 5;
+const HAS_DISTINCT_KEYS: u64 = 1 << INITIAL_SHIFT;
 const NUMBER_SHIFT: u32 = 10;
 const OFFSET_BITS: u32 = 27;
 const START_SHIFT: u32 = NUMBER_SHIFT + OFFSET_BITS;
@@ -93,6 +95,22 @@ impl Cell {
     #[inline(always)]
     pub fn unplaced(self) -> Self {
         Self(self.0 & ((1 << START_SHIFT) - 1))
+    }
+
+    /// One of 64 bits, the same for keys that are [`Self::unplaced`] alike.
+    #[inline(always)]
+    pub fn key_bit(self) -> u64 {
+        1 << (self.unplaced().0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+    }
+
+    pub fn with_distinct_keys(self) -> Self {
+        Self(self.0 | HAS_DISTINCT_KEYS)
+    }
+
+    /// Of a map: its keys are sure to be unquoted strings that all differ, and none is `<<`.
+    #[inline(always)]
+    pub fn has_distinct_keys(self) -> bool {
+        self.0 & (HAS_DISTINCT_KEYS | IS_KEY) == HAS_DISTINCT_KEYS
     }
 
     #[inline(always)]

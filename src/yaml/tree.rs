@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cell::{Cell, Shape};
-use super::typing::Scalar;
+use super::typing::{self, Scalar};
 use crate::span::SourceFile;
 
 #[derive(Debug)]
@@ -41,6 +41,42 @@ pub(super) fn span(cells: &[Cell], index: usize, text: &str) -> Range<usize> {
         _ => last.scalar_range().end,
     };
     cells[index].start()..end
+}
+
+/// The index of each key of a map, with its cell and that of its value. `cells` are its descendants, from `next` on.
+#[inline(always)]
+pub(super) fn pairs_in(mut next: u32, mut cells: &[Cell]) -> impl Iterator<Item = (u32, Cell, Cell)> {
+    std::iter::from_fn(move || {
+        let [key, value, rest @ ..] = cells else { return None };
+        let index = next;
+        (next, cells) = (next + 2 + value.descendants(), rest.get(value.descendants() as usize..)?);
+        Some((index, *key, *value))
+    })
+}
+
+/// Most keys are told from the others by one bit, and from numbers and booleans by one byte.
+#[inline(always)]
+fn has_distinct_keys(descendants: &[Cell], text: &str) -> bool {
+    let mut seen = 0;
+    for (index, key, _) in pairs_in(0, descendants) {
+        let is_text = text.as_bytes().get(key.scalar_range()).is_some_and(typing::is_plainly_text);
+        let is_new = key.is(Shape::Plain) && is_text && seen & key.key_bit() == 0;
+        if !is_new && !is_new_key(key, &descendants[..index as usize], text) {
+            return false;
+        }
+        seen |= key.key_bit();
+    }
+    true
+}
+
+/// A map with very many keys is not worth the search.
+#[inline(never)]
+fn is_new_key(key: Cell, earlier: &[Cell], text: &str) -> bool {
+    let name = |key: Cell| text.get(key.scalar_range()).unwrap_or_default();
+    let differs = |other: Cell| other.unplaced() != key.unplaced() || name(other) != name(key);
+    key.is(Shape::Plain)
+        && typing::typed(name(key)).is_none()
+        && pairs_in(0, earlier).enumerate().all(|(count, (_, other, _))| count < 64 && differs(other))
 }
 
 #[derive(Default)]
@@ -146,6 +182,13 @@ impl Builder {
     pub fn finish(&mut self, file: &Arc<SourceFile>, range: Range<usize>) -> Tree {
         if self.cells.is_empty() {
             self.empty();
+        }
+        let mut rest = self.cells.as_mut_slice();
+        while let [cell, after @ ..] = rest {
+            if cell.shape().is_map() && has_distinct_keys(&after[..cell.descendants() as usize], &file.text) {
+                *cell = cell.with_distinct_keys();
+            }
+            rest = after;
         }
         Tree {
             file: Arc::clone(file),

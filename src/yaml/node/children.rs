@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Node;
 use crate::text;
 use crate::yaml::cell::{Cell, Shape};
+use crate::yaml::tree::pairs_in;
 use crate::yaml::typing::Scalar;
 
 #[derive(Clone)]
@@ -28,6 +29,11 @@ fn is_same(one: &[u8], other: &[u8]) -> bool {
         8..=16 => ends::<8>(one) == ends(other),
         _ => one == other,
     }
+}
+
+#[inline(always)]
+fn unplaced_key(name: &str) -> Cell {
+    Cell::new(Shape::Plain, 0, name.len()).as_key(name.bytes().next().unwrap_or_default())
 }
 
 impl<'a> Node<'a> {
@@ -55,13 +61,8 @@ impl<'a> Node<'a> {
     /// The index of each key, with its cell and that of its value.
     #[inline(always)]
     fn cell_pairs(self) -> impl Iterator<Item = (u32, Cell, Cell)> + use<'a> {
-        let (mut next, mut cells) = self.below(self.is_map());
-        std::iter::from_fn(move || {
-            let [key, value, rest @ ..] = cells else { return None };
-            let index = next;
-            (next, cells) = (next + 2 + value.descendants(), rest.get(value.descendants() as usize..)?);
-            Some((index, *key, *value))
-        })
+        let (first, cells) = self.below(self.is_map());
+        pairs_in(first, cells)
     }
 
     /// Keys and values as written: duplicates stay, and `<<` is a key like any other.
@@ -78,6 +79,13 @@ impl<'a> Node<'a> {
             .1
             .iter()
             .any(|cell| cell.is(Shape::Alias))
+    }
+
+    /// How many keys and values it holds at any depth, and the bytes that their scalars are written in.
+    pub fn extent(self) -> (usize, usize) {
+        let (_, cells) = self.below(self.is_map() || self.is_list());
+        let is_scalar = |cell: &&Cell| !cell.is_collection() && !cell.is(Shape::Alias);
+        (cells.len(), cells.iter().filter(is_scalar).map(|cell| cell.scalar_range().len()).sum())
     }
 
     /// The maps that a `<<` brings in, the one that wins first.
@@ -98,21 +106,28 @@ impl<'a> Node<'a> {
 
     #[inline(never)]
     fn look_up(self, name: &str) -> Self {
-        let [value] = self.get_each([name]);
-        value
+        let (map, first, wanted) = (self.written(), self.index() + 1, unplaced_key(name));
+        let cells = self.tree.cells.get(first as usize..(first + map.descendants()) as usize);
+        let Some(cells) = cells.filter(|_| map.has_distinct_keys()) else { return self.look_up_by_text(name) };
+        let Some((index, key, value)) = pairs_in(first, cells).find(|(_, key, _)| key.unplaced() == wanted) else {
+            return self.absent();
+        };
+        match self.tree.file.text.as_bytes().get(key.scalar_range()) {
+            Some(key) if is_same(key, name.as_bytes()) => Self::of_cell(self.tree, index + 1, value),
+            _ => self.look_up_by_text(name),
+        }
     }
 
     /// [`Self::get`] for several keys, in one pass.
     #[inline(always)]
     pub fn get_each<const N: usize>(self, names: [&str; N]) -> [Self; N] {
-        let wanted =
-            names.map(|name| Cell::new(Shape::Plain, 0, name.len()).as_key(name.bytes().next().unwrap_or_default()));
+        if !self.has_distinct_keys() {
+            return names.map(|name| self.look_up_by_text(name));
+        }
+        let wanted = names.map(unplaced_key);
         // No key has the index 0.
         let mut found = [0; N];
         for (index, key, _) in self.cell_pairs() {
-            if !key.is(Shape::Plain) {
-                return names.map(|name| self.look_up_by_text(name));
-            }
             for (found, wanted) in found.iter_mut().zip(wanted) {
                 *found = if key.unplaced() == wanted { index } else { *found };
             }
@@ -198,17 +213,10 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Whether the keys are sure to be different strings, none of them `<<`. Most are told so by one bit each.
+    /// An alias is not followed, and so says no.
+    #[inline(always)]
     fn has_distinct_keys(self) -> bool {
-        let mut seen = [0_u64; 4];
-        self.pairs().all(|(key, _)| {
-            let Some(bytes @ [first, .., last]) = key.as_plain().filter(|_| key.is_text()) else { return false };
-            let sample = [bytes.len() as u8, *first, bytes[bytes.len() / 2] ^ bytes[1], *last];
-            let bit = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 24) as usize;
-            let is_new = seen[bit / 64] & 1 << (bit % 64) == 0;
-            seen[bit / 64] |= 1 << (bit % 64);
-            is_new
-        })
+        !self.is_map() || self.written().has_distinct_keys()
     }
 
     /// Visits what [`Self::entries`] gives. Most small maps cost no allocation.
