@@ -14,7 +14,8 @@ pub use self::cache::Cache;
 use self::cache::Cached;
 pub use self::repository::RepositoryFacts;
 use self::since::landing::Landing;
-use crate::cluster::{Cluster, Clusters, Inventory};
+use crate::cluster::installation::Installation;
+use crate::cluster::{Cluster, Clusters, Inventory, OtherApplications};
 use crate::finding::Finding;
 use crate::fleet::{Application, Coverage, Deployment, Grouping, LiveObject, Previous};
 pub use crate::fleet::{Fleet, InputStats};
@@ -83,9 +84,11 @@ impl Analyzer<'_> {
             Some(cached) => Arc::clone(&cached.inventory),
             None => Arc::new(Inventory::of_application(application, settings)),
         };
-        let inventory: Vec<Arc<Inventory>> =
-            fleet.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect();
-        let clusters = Clusters::new(fleet, &inventory, settings);
+        let (indexes, inventory): (_, Vec<Arc<Inventory>>) = rayon::join(
+            || (OtherApplications::new(&fleet.applications, settings), Installation::of(fleet)),
+            || fleet.applications.par_iter().zip(&unchanged).with_max_len(TASK).map(summarize).collect(),
+        );
+        let clusters = Clusters::new(fleet, &inventory, indexes, settings);
         let given: Vec<_> = fleet.given_trees().chain(&clusters.argo_cd.sources).cloned().collect();
         let has_same_clusters = cache.as_ref().is_some_and(|cache| {
             cache.argo_version == clusters.argo_version

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::index::{Entry, Index};
 use crate::config::Settings;
 use crate::fact::{Fact, Provenance, Unknown};
-use crate::fleet::{Application, Deployment, Destination};
+use crate::fleet::{Application, Deployment, Destination, Grouping};
 use crate::kinds::provided::{Provided, provided_by};
 use crate::kinds::{data_keys, is_cluster_scoped};
 use crate::knowledge::Knowledge;
@@ -51,7 +51,15 @@ pub struct OtherApplications<'a> {
 }
 
 impl<'a> OtherApplications<'a> {
-    pub fn new(applications: &'a [Application], settings: &'a Settings, ids: Vec<ClusterId<'a>>) -> Self {
+    pub fn new(applications: &'a [Application], settings: &'a Settings) -> Self {
+        let id = |application: &'a Application| {
+            let stated = application.configured_cluster(settings).filter(|_| application.grouping != Grouping::Loose);
+            stated
+                .map(ClusterId::Stated)
+                .or(application.cluster.as_ref().map(ClusterId::Discovered))
+                .unwrap_or(ClusterId::Unsure)
+        };
+        let ids = applications.iter().map(id).collect();
         let provided_in = |application: &'a Application| {
             let mut all = Vec::with_capacity(application.resources.len());
             for (place, resource) in application.resources.iter().enumerate() {

@@ -12,7 +12,7 @@ use super::inventory::Inventory;
 use super::others::{ClusterId, OtherApplications};
 use super::{Cluster, argo_version};
 use crate::config::Settings;
-use crate::fleet::{Application, Destination, Fleet, Grouping};
+use crate::fleet::{Destination, Fleet};
 use crate::knowledge::{ArgoVersion, KubeVersion};
 
 /// Narrows down which ids may stand for one cluster, so that not each is compared with each.
@@ -70,19 +70,16 @@ pub struct Clusters<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    pub fn new(fleet: &'a Fleet, inventories: &'a [Arc<Inventory>], settings: &'a Settings) -> Self {
-        let id = |application: &'a Application| {
-            let stated = application.configured_cluster(settings).filter(|_| application.grouping != Grouping::Loose);
-            stated
-                .map(ClusterId::Stated)
-                .or(application.cluster.as_ref().map(ClusterId::Discovered))
-                .unwrap_or(ClusterId::Unsure)
-        };
-        let ids: Vec<ClusterId<'a>> = fleet.applications.iter().map(id).collect();
+    pub fn new(
+        fleet: &'a Fleet,
+        inventories: &'a [Arc<Inventory>],
+        (others, argo_cd): (OtherApplications<'a>, Installation<'a>),
+        settings: &'a Settings,
+    ) -> Self {
         let undeployed = Inventory::of_undeployed(&fleet.undeployed, &settings.knowledge);
         let mut by_id: BTreeMap<ClusterId<'a>, Vec<&Inventory>> = BTreeMap::new();
         by_id.extend((!fleet.undeployed.is_empty()).then(|| (ClusterId::Unsure, vec![&undeployed])));
-        ids.iter()
+        (others.ids.iter())
             .zip(inventories)
             .for_each(|(id, inventories)| by_id.entry(id.clone()).or_default().push(inventories));
         let (listed, mut neighbours) = (Vec::from_iter(&by_id), Neighbours::default());
@@ -95,10 +92,7 @@ impl<'a> Clusters<'a> {
                 (sharing.len() < by_id.len()).then(|| Inventory::merged(sharing.into_iter().flatten().copied()));
             (id.clone(), SharedInventory { same_cluster: Inventory::merged(own.iter().copied()), maybe_same_cluster })
         };
-        let (others, (all_apps, argo_cd)) = rayon::join(
-            || OtherApplications::new(&fleet.applications, settings, ids),
-            || (Inventory::merged(inventories.iter().map(AsRef::as_ref).chain([&undeployed])), Installation::of(fleet)),
-        );
+        let all_apps = Inventory::merged(inventories.iter().map(AsRef::as_ref).chain([&undeployed]));
         Self {
             settings,
             argo_cd,

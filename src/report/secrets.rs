@@ -16,6 +16,8 @@ static CREDENTIALS: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let key = "(?:password|passwd|token|(?:api|secret|access|private)_?key|client_?secret)";
     Regex::new(&format!(r#"(?i){login}|{in_query}|{key}['"]?: +([^\s{{\[|>#][^\s,}}]{{5,}})"#)).ok()
 });
+/// Each match holds one of these, which spares most lines the pattern.
+const SIGNS: [&str; 6] = ["@", "=", "passw", "token", "key", "secret"];
 /// So far around a piece of a line, credentials are looked for that may reach into it.
 const LONGEST_CREDENTIAL: usize = 1000;
 
@@ -43,7 +45,9 @@ pub(super) fn starred(file: &SourceFile, piece: Range<usize>) -> String {
     let from = file.text.floor_char_boundary(piece.start.saturating_sub(LONGEST_CREDENTIAL).max(line.start));
     let to = file.text.ceil_char_boundary((piece.end + LONGEST_CREDENTIAL).min(line.end).max(piece.end));
     let (from, mut text) = (from.min(piece.start), file.text[from.min(piece.start)..to].to_owned());
-    for found in CREDENTIALS.iter().flat_map(|pattern| pattern.captures_iter(&file.text[from..to])) {
+    let lowered = text.to_ascii_lowercase();
+    let pattern = SIGNS.iter().any(|sign| lowered.contains(sign)).then(|| CREDENTIALS.iter());
+    for found in pattern.into_iter().flatten().flat_map(|pattern| pattern.captures_iter(&file.text[from..to])) {
         let secrets = found.iter().skip(1).flatten();
         secrets.for_each(|secret| text.replace_range(secret.range(), &"*".repeat(secret.len())));
     }

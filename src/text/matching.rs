@@ -26,6 +26,19 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, di
         .map(|(_, candidate)| candidate)
 }
 
+/// As `==`. Most keys are as short as two words, and comparing those in place is quicker than a call.
+#[inline(always)]
+pub fn is_same(one: &[u8], other: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> (usize, Option<&[u8; N]>, Option<&[u8; N]>) {
+        (bytes.len(), bytes.first_chunk(), bytes.last_chunk())
+    }
+    match one.len() {
+        4..8 => ends::<4>(one) == ends(other),
+        8..=16 => ends::<8>(one) == ends(other),
+        _ => one == other,
+    }
+}
+
 /// Whether a value is still to be filled in by another tool: `<TOKEN>`, `${NAME}` or `{{ name }}`.
 pub fn is_placeholder(text: &str) -> bool {
     if memchr::memchr3(b'<', b'$', b'{', text.as_bytes()).is_none() {

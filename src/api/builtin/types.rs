@@ -5,11 +5,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
 use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 
 use crate::api::checks::{self, Check, Names};
+use crate::text;
 
 /// The structs that were met before. Sharing them keeps the types few enough to stay in the processor's cache.
 type Known = BTreeMap<&'static str, ApiType>;
@@ -61,12 +61,29 @@ pub struct Struct {
     /// It has more fields than are known.
     pub is_open: bool,
     pub fields: Vec<Field>,
-    positions: FxHashMap<&'static [u8], usize>,
+    /// The position of each field, by [`place_of`] its name.
+    positions: Vec<Option<u8>>,
     pub required: FieldSet,
     /// The fields whose content Kubernetes does not validate.
     pub unchecked: FieldSet,
     /// The checks of several fields, each with those that it names.
     pub checks: Vec<(&'static Check, FieldSet)>,
+}
+
+const PLACES: usize = 2 * MAX_FIELDS;
+
+/// Where a name is in `positions`, or else where it would go. Every key of every object is looked up, and a map's
+/// hash and comparison would take twice as long.
+#[inline]
+fn place_of(name: &[u8], positions: &[Option<u8>], fields: &[Field]) -> usize {
+    let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or_default());
+    let mut place = (11 * name.len() + 5 * byte(name.first()) + byte(name.last())) % PLACES;
+    while let Some(Some(position)) = positions.get(place)
+        && !text::is_same(fields[usize::from(*position)].name.as_bytes(), name)
+    {
+        place = (place + 1) % PLACES;
+    }
+    place
 }
 
 impl Struct {
@@ -75,7 +92,11 @@ impl Struct {
         let fields =
             fields.into_iter().take(MAX_FIELDS).map(|(name, wanted)| Field { name, wanted, checks: Vec::new() });
         let fields: Vec<Field> = fields.collect();
-        let positions = fields.iter().enumerate().map(|(position, field)| (field.name.as_bytes(), position)).collect();
+        let mut positions = vec![None; PLACES];
+        for (position, field) in (0..).zip(&fields) {
+            let place = place_of(field.name.as_bytes(), &positions, &fields);
+            positions[place] = Some(position);
+        }
         let mut own = Self {
             #[cfg(test)]
             name,
@@ -103,7 +124,7 @@ impl Struct {
 
     #[inline]
     pub fn position(&self, name: &[u8]) -> Option<usize> {
-        self.positions.get(name).copied()
+        self.positions.get(place_of(name, &self.positions, &self.fields))?.map(usize::from)
     }
 
     fn set_of(&self, names: &[&str]) -> FieldSet {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::Node;
-use crate::text;
+use crate::text::{self, is_same};
 use crate::yaml::cell::{Cell, Shape};
 use crate::yaml::tree::pairs_in;
 use crate::yaml::typing::Scalar;
@@ -16,19 +16,6 @@ pub struct Entry<'a> {
     pub name: Cow<'a, str>,
     pub key: Node<'a>,
     pub value: Node<'a>,
-}
-
-/// As `==`. Most keys are as short as two words, and comparing those in place is quicker than a call.
-#[inline(always)]
-fn is_same(one: &[u8], other: &[u8]) -> bool {
-    fn ends<const N: usize>(bytes: &[u8]) -> (usize, Option<&[u8; N]>, Option<&[u8; N]>) {
-        (bytes.len(), bytes.first_chunk(), bytes.last_chunk())
-    }
-    match one.len() {
-        4..8 => ends::<4>(one) == ends(other),
-        8..=16 => ends::<8>(one) == ends(other),
-        _ => one == other,
-    }
 }
 
 #[inline(always)]
