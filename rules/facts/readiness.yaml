@@ -35,6 +35,8 @@ readiness:
     - compliance.openshift.io/Scan*
     # Logins and connections
     - "*/*Auth"
+    - "*/*OIDCClient"
+    - "*/*IdentityProvider"
     - secrets.hashicorp.com/VaultAuthGlobal
     - secrets.hashicorp.com/VaultConnection
     - redhatcop.redhat.io/*
