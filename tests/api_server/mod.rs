@@ -204,6 +204,21 @@ fn a_null_counts_only_where_it_reaches_the_server() {
 }
 
 #[test]
+fn an_object_is_too_large_by_its_json_however_it_is_written() {
+    let items = [json!("word"), json!("<&>"), json!("\"one\"\n\ttwo\\\n"), json!({"a": {"b": {"c": null}}}), json!([])];
+    for (item, bytes) in items.iter().flat_map(|item| [(item, 261_000), (item, 263_000)]) {
+        let size = item.to_string().replace(['<', '&', '>'], "\\u0000").len() + 1;
+        let spec = json!({"items": vec![item; bytes / size]});
+        let object =
+            json!({"apiVersion": "example.com/v1", "kind": "Shelf", "metadata": {"name": "one"}, "spec": spec});
+        for text in [serde_yaml::to_string(&object).unwrap(), object.to_string()] {
+            let outcome = Sandbox::with(&[("one.yaml", &text)]).check(&[RULES]);
+            assert_eq!(outcome.findings().len(), usize::from(bytes > 256 << 10), "{item} in {bytes} bytes");
+        }
+    }
+}
+
+#[test]
 fn a_placeholder_counts_where_no_plugin_is_in_sight() {
     let secret =
         |value: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: one}}\ndata: {{key: '{value}'}}\n");

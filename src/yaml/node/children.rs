@@ -236,3 +236,33 @@ impl<'a> Node<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::span::SourceFile;
+    use crate::yaml::read_one;
+
+    #[test]
+    fn every_way_to_a_value_finds_the_last_one_written() {
+        let (mut rng, names) =
+            (fastrand::Rng::with_seed(3), ["name", "note", "nine", "type", "a", "b", "port", "part"]);
+        for _ in 0..500 {
+            let keys = Vec::from_iter((0..rng.usize(1..7)).map(|_| names[rng.usize(..names.len())]));
+            let mut quote = || if rng.usize(..8) == 0 { "'" } else { "" };
+            let pairs = keys.iter().enumerate().map(|(at, key)| format!("{0}{key}{0}: [{at}]", quote()));
+            let pairs = Vec::from_iter(pairs);
+            let text = if rng.bool() { pairs.join("\n") } else { format!("{{ {} }}", pairs.join(", ")) };
+            let tree = read_one(&SourceFile::unnamed(&*text)).unwrap();
+            let mut visited = Vec::new();
+            tree.root().each_entry(|key, value| visited.push((key.text(), value)));
+            for (name, of_all) in names.into_iter().zip(tree.root().get_each(names)) {
+                let last = Vec::from_iter(keys.iter().rposition(|key| *key == name).map(|at| at as i64));
+                let of_visit = Vec::from_iter(visited.iter().filter(|(key, _)| key == name).map(|(_, value)| *value));
+                for found in [vec![tree.root().get(name)], vec![of_all], of_visit] {
+                    let numbers = found.iter().flat_map(|value| value.items()).filter_map(|item| item.int());
+                    assert_eq!(Vec::from_iter(numbers), last, "{name} in {text}");
+                }
+            }
+        }
+    }
+}
