@@ -112,6 +112,7 @@ impl Analyzer<'_> {
             cache.store(fleet, given, &inventory, &results, &reused);
         }
         let (version, assumptions) = (clusters.argo_version.unwrap_or(settings.version()), clusters.assumptions());
+        // Gathering takes one thread, which leaves another to free the indexes.
         let (mut analysis, ()) = rayon::join(|| self.gather(fleet, results, &tracer), || drop(clusters));
         if version != settings.version() {
             let notice =

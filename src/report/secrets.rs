@@ -46,8 +46,8 @@ pub(super) fn starred(file: &SourceFile, piece: Range<usize>) -> String {
     let to = file.text.ceil_char_boundary((piece.end + LONGEST_CREDENTIAL).min(line.end).max(piece.end));
     let (from, mut text) = (from.min(piece.start), file.text[from.min(piece.start)..to].to_owned());
     let lowered = text.to_ascii_lowercase();
-    let pattern = SIGNS.iter().any(|sign| lowered.contains(sign)).then(|| CREDENTIALS.iter());
-    for found in pattern.into_iter().flatten().flat_map(|pattern| pattern.captures_iter(&file.text[from..to])) {
+    let pattern = if SIGNS.iter().any(|sign| lowered.contains(sign)) { CREDENTIALS.as_ref() } else { None };
+    for found in pattern.iter().flat_map(|pattern| pattern.captures_iter(&file.text[from..to])) {
         let secrets = found.iter().skip(1).flatten();
         secrets.for_each(|secret| text.replace_range(secret.range(), &"*".repeat(secret.len())));
     }

@@ -72,8 +72,8 @@ pub struct Struct {
 
 const PLACES: usize = 2 * MAX_FIELDS;
 
-/// Where a name is in `positions`, or else where it would go. Every key of every object is looked up, and a map's
-/// hash and comparison would take twice as long.
+/// Where a name is in `positions`, or else where it would go. Every key of every object is looked up, so this
+/// hashes no more of it than its ends.
 #[inline]
 fn place_of(name: &[u8], positions: &[Option<u8>], fields: &[Field]) -> usize {
     let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or_default());

@@ -94,6 +94,7 @@ impl<'a> Node<'a> {
     pub fn exists(self) -> bool {
         match self.shape() {
             Shape::Absent | Shape::Empty => false,
+            // No spelling of null is that long.
             Shape::Plain if self.written().is(Shape::Plain) && self.written().scalar_range().len() > 4 => true,
             Shape::Plain | Shape::Tagged => !self.is_null_scalar(),
             _ => true,
