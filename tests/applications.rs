@@ -99,7 +99,7 @@ fn jsonnet_reads_nothing_outside_and_does_not_run_on() {
 #[test]
 #[ignore = "needs kustomize"]
 fn a_build_option_is_needed_only_of_an_argocd_cm_in_sight() {
-    let files = [("shop/kustomization.yaml", "resources: [../shared.yaml]"), ("shared.yaml", &config_map("shared"))];
+    let files = [("shop/kustomization.yaml", "resources: [../common.yaml]"), ("common.yaml", &config_map("common"))];
     let sandbox = shop("path: shop", &files);
     assert_eq!(sandbox.check(&[OWN]).summary(), [""; 0]);
     sandbox.write("argocd/cm.yaml", config_map("argocd-cm"));
